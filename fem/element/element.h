@@ -1,0 +1,41 @@
+// Reference cells, Lagrange elements and quadrature rules.
+//
+// The reference cells are the unit square, cube and simplices. The vertices and nodes of a square
+// or cube run lexicographically, x fastest, and its facet 2 d + s lies at coordinate d equal to s.
+// A simplex has the origin and then the unit vectors, and its facet i is opposite vertex i.
+#ifndef INV_ELEMENT_ELEMENT_H
+#define INV_ELEMENT_ELEMENT_H
+
+#include "core/pool.h"
+
+typedef enum { INV_TRIANGLE, INV_QUADRILATERAL, INV_TETRAHEDRON, INV_HEXAHEDRON } InvShape;
+
+enum { INV_MAX_ORDER = 4, INV_MAX_NODES = 125 };
+
+int inv_shape_dimension(InvShape shape);
+int inv_shape_vertex_count(InvShape shape);
+int inv_shape_facet_count(InvShape shape);
+bool inv_shape_is_tensor(InvShape shape);
+// The outward unit normal of a facet of the reference cell.
+void inv_shape_normal(InvShape shape, int facet, double normal[3]);
+
+// Order 0 has one node, at the centre.
+int inv_element_node_count(InvShape shape, int order);
+void inv_element_node(InvShape shape, int order, int node, double point[3]);
+// jets[j][node]: the value (j = 0) and the reference derivatives (1 to the dimension).
+void inv_element_tabulate(InvShape shape, int order, const double point[3], double *jets);
+// The factors of the tensor elements: order + 1 values and slopes, for Gauss-Lobatto nodes.
+void inv_line_tabulate(int order, double point, double *values, double *slopes);
+
+typedef struct {
+  int count;
+  const double (*points)[3]; // in the reference cell
+  const double *weights;     // positive; they add up to the reference cell's or facet's measure
+  int line_count;            // for a tensor rule on a cell, x fastest; otherwise zero
+  const double *line_points;
+} InvRule;
+
+// Exact for polynomials of `degree`, on the cell if `facet` is negative.
+InvStatus inv_rule_create(InvPool *pool, InvShape shape, int facet, int degree, InvRule *rule);
+
+#endif

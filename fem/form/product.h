@@ -1,0 +1,14 @@
+// The matrix-free product with a bilinear form.
+#ifndef INV_FORM_PRODUCT_H
+#define INV_FORM_PRODUCT_H
+
+#include "form/tensor.h"
+#include "vector/operator.h"
+
+// Collective. The operator follows the form's updates, and has its precision and its scale. With
+// `essential` (which may be null) it zeroes those entries of y, and expects zeros there in x.
+InvStatus inv_product_create(InvPool *pool, const InvBilinear *bilinear, const InvFields *rows,
+                             const InvFields *columns, const InvIndexSet *essential,
+                             InvOperator *product);
+
+#endif

@@ -1,0 +1,39 @@
+// A second derivative of an integral, stored as tensors at its points.
+#ifndef INV_FORM_TENSOR_H
+#define INV_FORM_TENSOR_H
+
+#include "form/integral.h"
+#include "form/patch.h"
+
+// Each term of the integral has one for each patch of which this rank holds cells.
+typedef struct {
+  InvPatch *patch;
+  InvTensorView view;
+  const InvTensorEntry *entries; // on the host
+} InvTensor;
+
+// A bilinear form, which may be applied or assembled in the integral's fields or in any others with
+// the same components on the same mesh, such as those of a lower order.
+typedef struct {
+  InvContext *context;
+  const InvFields *rows, *columns;
+  InvPrecision precision;
+  bool symmetric;
+  const bool *coupled; // [row component][column component], the same on every rank
+  double scale;        // the stored tensors are the true ones times this; 1 in double precision
+  int count;
+  InvTensor *tensors;
+} InvBilinear;
+
+typedef struct {
+  InvSlot rows, columns; // the Jacobian is (ADJOINT, STATE)
+  InvPrecision precision;
+  int cell_degree; // if positive, caps the quadrature degree on cells: enough for a preconditioner
+} InvBilinearSettings;
+
+// Both are collective. An update that meets a value that is not finite is INV_ERROR_NOT_CONVERGED.
+InvStatus inv_bilinear_create(InvPool *pool, InvIntegral *integral, InvBilinearSettings settings,
+                              InvBilinear **bilinear);
+InvStatus inv_bilinear_update(InvBilinear *bilinear, const InvArguments *arguments);
+
+#endif

@@ -1,0 +1,70 @@
+/// A PDE as a weak form: its fields, its terms and its conditions.
+///
+/// Every function is collective unless it says otherwise. Expressions are checked as they are
+/// added, so a name must be declared before it is used. A PDE is closed to changes once a vector, a
+/// matrix or a model has been made from it.
+#ifndef INVERSE_PDE_H
+#define INVERSE_PDE_H
+
+#include <inverse/mesh.h>
+#include <inverse/vector.h>
+
+INV_BEGIN_C
+
+typedef struct InvPde InvPde;
+
+enum { INV_ALL_COMPONENTS = -1 };
+
+INV_API InvStatus inv_pde_create(InvMesh *mesh, InvPde **pde);
+INV_API void inv_pde_destroy(InvPde **pde);
+
+/// The settings: `quadrature_degree`.
+INV_API InvStatus inv_pde_set(InvPde *pde, const char *name, const char *value);
+
+/// A continuous Lagrange field, and the name of its test function.
+INV_API InvStatus inv_pde_add_state(InvPde *pde, const char *name, const char *test, int order,
+                                    int components);
+/// A Lagrange field; order 0 is one value a cell.
+INV_API InvStatus inv_pde_add_parameter(InvPde *pde, const char *name, int order);
+/// One number for each region of the mesh, in the order of the tags.
+INV_API InvStatus inv_pde_add_region_parameter(InvPde *pde, const char *name);
+INV_API InvStatus inv_pde_add_constant_parameter(InvPde *pde, const char *name);
+
+/// Experiments share the parameters and the terms, and differ in their own definitions, which come
+/// before the shared ones. A PDE to which none is added has one, without a name.
+INV_API InvStatus inv_pde_add_experiment(InvPde *pde, const char *experiment);
+INV_API InvStatus inv_pde_define_in(InvPde *pde, const char *experiment, const char *name,
+                                    const char *expression);
+INV_API InvStatus inv_pde_define(InvPde *pde, const char *name, const char *expression);
+
+/// Makes the terms those of one step, which may use `t`, `dt` and `old`. `times` holds the start
+/// and then the end of each step.
+INV_API InvStatus inv_pde_set_times(InvPde *pde, int64_t steps, const double *times);
+
+/// The terms add up to zero for every test function. A null `where` is the whole domain, or the
+/// whole boundary. `at` is an expression for a point, such as "[0.3, ys]".
+INV_API InvStatus inv_pde_add_domain_term(InvPde *pde, const char *density, const char *where);
+INV_API InvStatus inv_pde_add_boundary_term(InvPde *pde, const char *density, const char *where);
+INV_API InvStatus inv_pde_add_point_term(InvPde *pde, const char *density, const char *at);
+
+/// Where conditions meet, the later one holds.
+INV_API InvStatus inv_pde_set_dirichlet(InvPde *pde, const char *state, const char *where,
+                                        const char *value);
+INV_API InvStatus inv_pde_set_dirichlet_component(InvPde *pde, const char *state, int component,
+                                                  const char *where, const char *value);
+/// The state at the first time, which may use the parameters.
+INV_API InvStatus inv_pde_set_initial(InvPde *pde, const char *state, const char *value);
+
+/// Zeros for all the state fields, or for all the parameters.
+INV_API InvStatus inv_pde_create_state_vector(InvPde *pde, InvVector **vector);
+INV_API InvStatus inv_pde_create_parameter_vector(InvPde *pde, InvVector **vector);
+
+/// Sets one field of a vector to an expression at its nodes.
+INV_API InvStatus inv_pde_interpolate(InvPde *pde, const char *field, const char *expression,
+                                      InvVector *vector);
+/// One field of a vector at `points[count][dimension]`: `values[count][components]`, on every rank.
+INV_API InvStatus inv_pde_evaluate(InvPde *pde, const char *field, const InvVector *vector,
+                                   int64_t count, const double *points, double *values);
+
+INV_END_C
+#endif

@@ -1,0 +1,19 @@
+// Finding the cells that hold points.
+#ifndef INV_MESH_LOCATE_H
+#define INV_MESH_LOCATE_H
+
+#include "mesh/mesh.h"
+
+typedef struct {
+  int64_t point; // its index in the list
+  int32_t cell;
+  double reference[3];
+} InvLocation;
+
+// Collective, with the same list on every rank. Gives those of this rank's cells, ascending. Among
+// the cells that hold a point, the one with the lowest id has it. A point outside the mesh is an
+// error that names its row, counted from 1, and its distance.
+InvStatus inv_mesh_locate(InvPool *pool, InvMesh *mesh, int64_t count, const double (*points)[3],
+                          int32_t *found_count, InvLocation **found);
+
+#endif

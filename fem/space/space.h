@@ -1,0 +1,48 @@
+// Scalar finite element spaces, and the fields that several of them make.
+#ifndef INV_SPACE_SPACE_H
+#define INV_SPACE_SPACE_H
+
+#include "mesh/mesh.h"
+#include "vector/vector.h"
+
+typedef enum {
+  INV_SPACE_LAGRANGE, // continuous, or one value a cell for order 0
+  INV_SPACE_REGIONS,  // one value a region, in the order of the tags; the first rank owns them
+  INV_SPACE_CONSTANT, // one value, which the first rank owns
+} InvSpaceKind;
+
+// Owned dofs come first, and each owned Lagrange dof belongs to one of the rank's cells. Along a row
+// of quadrilaterals or hexahedra, the same node of successive cells has successive numbers, so that
+// a batch loads it at once.
+typedef struct {
+  InvMesh *mesh;
+  InvSpaceKind kind;
+  int order;
+  InvBlock dofs;
+  int64_t global_size;
+  InvStar *halo;                           // by dof number
+  int32_t *cell_dofs[INV_MAX_CELL_BLOCKS]; // [cell of the block][node], on the host
+} InvSpace;
+
+// Collective. The mesh builds each space once, and owns it.
+InvStatus inv_mesh_get_space(InvMesh *mesh, InvSpaceKind kind, int order, const InvSpace **space);
+
+// The positions of the dofs, ghosts included. Not collective.
+InvStatus inv_space_coordinates(InvPool *pool, const InvSpace *space, double (**coordinates)[3]);
+// Collective. Sets `marks[dof]` to 1 on the closure of any rank's facets, ghosts included.
+InvStatus inv_space_mark_facets(const InvSpace *space, int32_t count, const InvFacet *facets,
+                                int32_t *marks);
+
+// Scalar components side by side in one vector: component c is block c of the layout.
+typedef struct {
+  InvMesh *mesh;
+  int count;
+  const InvSpace **spaces;
+  InvLayout *layout;
+} InvFields;
+
+// Collective.
+InvStatus inv_fields_create(InvPool *pool, InvMesh *mesh, int count, const InvSpace *const *spaces,
+                            InvFields **fields);
+
+#endif

@@ -1,0 +1,51 @@
+// The context's contents, errors that all ranks agree on, the log and the timers.
+//
+// A rank that fails alone unwinds with INV_TRY to the nearest inv_agree. The others meet it there,
+// because every set-up collective (exchange/) starts with the same agreement. Halo exchanges, vector
+// reductions and calls into a parallel dependency do not agree, so local work that can fail must be
+// followed by inv_agree before them. Every collective public function ends with one.
+#ifndef INV_CORE_CONTEXT_H
+#define INV_CORE_CONTEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <inverse/context.h>
+
+typedef struct InvPool InvPool;
+typedef struct InvDevice InvDevice;
+
+struct InvContext {
+  InvPool *pool;
+  MPI_Comm comm;
+  int rank, size;
+  bool deterministic;
+  InvDevice *device;
+};
+
+#define INV_TRY(call)                                                                              \
+  do {                                                                                             \
+    const InvStatus tried = (call);                                                                \
+    if (tried) return tried;                                                                       \
+  } while (0)
+
+#define INV_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
+
+// Records a message and evaluates to `status`: `return INV_FAIL(context, INV_ERROR_INPUT, "...")`.
+#define INV_FAIL(context, status, ...) (inv_error_set(context, __VA_ARGS__), (status))
+void inv_error_set(InvContext *context, const char *format, ...) INV_PRINTF(2);
+// Puts "<text>: " before the current message.
+void inv_error_prefix(InvContext *context, const char *format, ...) INV_PRINTF(2);
+
+// Collective. The status and message of the lowest rank that failed. It communicates nothing for a
+// failure that the ranks have agreed on already, so calls may nest.
+InvStatus inv_agree(InvContext *context, InvStatus status);
+
+// Passes a line to the log on the first rank.
+void inv_log(InvContext *context, InvLogLevel level, const char *format, ...) INV_PRINTF(3);
+
+// Adds the time since `inv_clock` gave `start` to a label, which must be a string literal.
+double inv_clock(void);
+void inv_timer_add(InvContext *context, const char *label, double start);
+
+#endif

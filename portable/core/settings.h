@@ -1,0 +1,26 @@
+// Settings by name: a table says where in a struct each one goes and what it may be.
+#ifndef INV_CORE_SETTINGS_H
+#define INV_CORE_SETTINGS_H
+
+#include "core/context.h"
+
+typedef enum {
+  INV_SETTING_BOOL,    // bool
+  INV_SETTING_INTEGER, // int, within the bounds
+  INV_SETTING_NUMBER,  // double, within the bounds
+  INV_SETTING_CHOICE,  // an int or an enum: the index among `choices`
+} InvSettingKind;
+
+typedef struct {
+  const char *name; // null ends a table
+  InvSettingKind kind;
+  size_t offset;
+  double lowest, highest;
+  const char *const *choices; // ends with null
+} InvSetting;
+
+// An unknown name is an error that suggests the nearest known one.
+InvStatus inv_settings_set(InvContext *context, const InvSetting *table, void *settings,
+                           const char *name, const char *value);
+
+#endif

@@ -1,0 +1,50 @@
+// Launching kernels and moving bytes. Launches are ordered and may be deferred. They return nothing:
+// a device's failure surfaces at the next inv_agree.
+#ifndef INV_DEVICE_LAUNCH_H
+#define INV_DEVICE_LAUNCH_H
+
+#include "core/pool.h"
+#include "device/kernel_types.h"
+
+// The descriptor of a kernel that INV_DECLARE_KERNEL names, in one precision.
+#define INV_KERNEL(name, precision) ((precision) == INV_SINGLE ? &name##_single : &name##_double)
+
+static inline size_t inv_precision_size(InvPrecision precision) {
+  return precision == INV_SINGLE ? sizeof(float) : sizeof(double);
+}
+
+// An order of batches in which threads may add to shared entries without atomics: chunks of one
+// colour touch no entry in common. A GPU uses atomics instead. The arrays are on the host.
+typedef struct {
+  int colours;
+  const int32_t *colour_starts; // [colours + 1], into `chunks`
+  const int32_t (*chunks)[2];   // the first batch and one past the last
+} InvSchedule;
+
+typedef struct {
+  int32_t batches;
+  int32_t scratch;             // lanes for each team, within inv_device_reserve_scratch
+  int32_t members;             // the length of the longest team loop that matters: a hint for a GPU
+  const InvSchedule *schedule; // null if the batches write to separate entries
+} InvLeague;
+
+void inv_parallel_for(InvContext *context, const InvKernel *kernel, const void *arguments,
+                      int64_t count);
+// This rank's sums or maxima, as the kernel was defined. A maximum keeps NaN.
+void inv_parallel_reduce(InvContext *context, const InvKernel *kernel, const void *arguments,
+                         int64_t count, double *results);
+void inv_parallel_teams(InvContext *context, const InvKernel *kernel, const void *arguments,
+                        InvLeague league);
+
+// At set-up, so that a launch never allocates.
+InvStatus inv_device_reserve_scratch(InvContext *context, int32_t lanes);
+// The threads that share a schedule's chunks.
+int inv_device_threads(const InvContext *context);
+// Whether the host may read and write device memory.
+bool inv_device_is_host(const InvContext *context);
+
+void inv_copy_to_device(InvContext *context, void *device, const void *host, size_t bytes);
+void inv_copy_to_host(InvContext *context, void *host, const void *device, size_t bytes);
+void inv_device_zero(InvContext *context, void *device, size_t bytes);
+
+#endif

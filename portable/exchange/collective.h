@@ -1,0 +1,24 @@
+// Set-up collectives on host arrays. Each starts with an agreement (core/context.h).
+#ifndef INV_EXCHANGE_COLLECTIVE_H
+#define INV_EXCHANGE_COLLECTIVE_H
+
+#include "exchange/star.h"
+
+// In place.
+InvStatus inv_all_reduce(InvContext *context, InvItemType type, int64_t count,
+                         InvReduction reduction, void *values);
+InvStatus inv_broadcast(InvContext *context, int root, size_t bytes, void *data);
+// The sum of `count` over the lower ranks, and over all.
+InvStatus inv_prefix_sum(InvContext *context, int64_t count, int64_t *before, int64_t *total);
+
+typedef struct {
+  int64_t count;
+  void *items;      // ordered by sender, then as sent
+  int32_t *senders; // of each item
+} InvDelivery;
+
+// Sends item i, of `bytes` bytes, to rank `destinations[i]`.
+InvStatus inv_deliver(InvPool *pool, int64_t count, size_t bytes, const void *items,
+                      const int32_t *destinations, InvDelivery *delivery);
+
+#endif

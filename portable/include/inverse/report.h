@@ -1,0 +1,22 @@
+/// Results by name, so that a later release can add to them.
+#ifndef INVERSE_REPORT_H
+#define INVERSE_REPORT_H
+
+#include <inverse/context.h>
+
+INV_BEGIN_C
+
+/// Named arrays of numbers, the same on every rank. No function here is collective.
+typedef struct InvReport InvReport;
+
+INV_API void inv_report_destroy(InvReport **report);
+
+/// The first number under `name`, or NaN if there is none.
+INV_API double inv_report_number(const InvReport *report, const char *name);
+/// The numbers under `name` and their count, or null and zero.
+INV_API const double *inv_report_array(const InvReport *report, const char *name, int64_t *count);
+/// The names in the order of their entry, and null past the last.
+INV_API const char *inv_report_name(const InvReport *report, int index);
+
+INV_END_C
+#endif

@@ -1,0 +1,20 @@
+// A linear map between vectors.
+#ifndef INV_VECTOR_OPERATOR_H
+#define INV_VECTOR_OPERATOR_H
+
+#include "vector/vector.h"
+
+typedef enum { INV_PLAIN, INV_TRANSPOSED } InvTranspose;
+
+typedef struct {
+  // Collective: y = A x. A failure is the same on every rank.
+  InvStatus (*apply)(void *self, InvTranspose transpose, const InvVector *x, InvVector *y);
+  void *self;
+} InvOperator;
+
+static inline InvStatus inv_operator_apply(InvOperator op, InvTranspose transpose,
+                                           const InvVector *x, InvVector *y) {
+  return op.apply(op.self, transpose, x, y);
+}
+
+#endif

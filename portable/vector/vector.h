@@ -1,0 +1,85 @@
+// Vectors and their layouts.
+//
+// A rank's array is a row of blocks, one for each scalar component: the owned entries, then the
+// ghosts, then padding to a multiple of INV_BATCH. Ghosts and padding are zero between operations,
+// so the algebra runs over the whole array. An operator borrows the ghosts and zeroes them again.
+#ifndef INV_VECTOR_VECTOR_H
+#define INV_VECTOR_VECTOR_H
+
+#include <inverse/vector.h>
+
+#include "exchange/star.h"
+
+typedef struct {
+  int32_t owned, ghosts;
+  const InvRemote *owners; // of the ghosts, by index within the owner's block; borrowed
+  const int64_t *ids;      // of the owned entries, the same under any partition; borrowed.
+                           // Null numbers them rank after rank.
+} InvBlock;
+
+typedef struct {
+  InvPool *pool;
+  InvContext *context;
+  int block_count;
+  InvBlock *blocks;
+  int32_t *offsets; // [block_count + 1]
+  int32_t length;   // of the array
+  int32_t owned;
+  int64_t first, global_size; // in the numbering rank after rank, block after block
+  InvStar *halo;              // from owned entries to ghosts, by position in the array
+} InvLayout;
+
+struct InvVector {
+  InvPool *pool;
+  const InvLayout *layout;
+  InvPrecision precision;
+  void *data; // on the device
+};
+
+// Both are collective. A new vector is zero, and has a child pool of `pool`.
+InvStatus inv_layout_create(InvPool *pool, int block_count, const InvBlock *blocks,
+                            InvLayout **layout);
+InvStatus inv_vector_new(InvPool *pool, const InvLayout *layout, InvPrecision precision,
+                         InvVector **vector);
+// Collective. A double-precision vector for the application, which keeps the layout's pool alive.
+InvStatus inv_vector_create_public(const InvLayout *layout, InvVector **vector);
+
+// The output comes first. Operands share a layout and, but for `copy`, a precision.
+void inv_vector_zero(InvVector *y);
+void inv_vector_copy(InvVector *y, double a, const InvVector *x);            // y = a x
+void inv_vector_axpy(InvVector *y, double a, const InvVector *x);            // y += a x
+void inv_vector_axpby(InvVector *y, double a, const InvVector *x, double b); // y = a x + b y
+void inv_vector_multiply(InvVector *y, const InvVector *d, const InvVector *x);
+// y += sum of a[i] x[i]
+void inv_vector_add_many(InvVector *y, int count, const double *a, InvVector *const *x);
+
+// Collective; summed in double precision.
+double inv_vector_dot(const InvVector *x, const InvVector *y);
+double inv_vector_norm(const InvVector *x);
+double inv_vector_max_norm(const InvVector *x);
+void inv_vector_dot_many(const InvVector *y, int count, InvVector *const *x, double *dots);
+
+// Collective but for `clear`. Filled ghosts are no part of a vector's value, hence the const.
+void inv_vector_fill_ghosts(const InvVector *x);
+void inv_vector_clear_ghosts(const InvVector *x);
+void inv_vector_collect_ghosts(InvVector *y); // adds them to their owners, and clears them
+
+// The owned entries, block after block, to or from the host. Not collective.
+void inv_vector_to_host(const InvVector *x, double *values);
+void inv_vector_from_host(InvVector *y, const double *values);
+
+// Collective. Standard normal entries from Philox, which depend on the seed, the stream, the block
+// and the entry's id alone.
+void inv_vector_randomize(InvVector *y, uint64_t seed, uint64_t stream);
+
+// Positions in a layout's array, such as the essential dofs.
+typedef struct {
+  int32_t count;
+  const int32_t *host, *device; // ascending; owned entries and ghosts alike
+} InvIndexSet;
+
+InvStatus inv_index_set_create(InvPool *pool, int32_t count, const int32_t *positions,
+                               InvIndexSet *set);
+void inv_vector_zero_at(InvVector *y, const InvIndexSet *set);
+
+#endif

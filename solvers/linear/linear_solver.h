@@ -1,0 +1,33 @@
+// Solves with a block of an integral's second derivative, by a method that suits it.
+#ifndef INV_LINEAR_LINEAR_SOLVER_H
+#define INV_LINEAR_LINEAR_SOLVER_H
+
+#include "form/integral.h"
+#include "vector/operator.h"
+
+typedef struct InvLinearSolver InvLinearSolver;
+typedef struct InvSolverSettings InvSolverSettings;
+
+// The defaults, and the keys under `solver` in a case file.
+InvStatus inv_solver_settings_create(InvPool *pool, InvSolverSettings **settings);
+InvStatus inv_solver_settings_set(InvSolverSettings *settings, const char *name, const char *value);
+
+// What follows is collective. The block is (ADJOINT, STATE), `essential` may be null, and `label`
+// names the solver in the log. All are borrowed.
+InvStatus inv_linear_solver_create(InvPool *pool, InvIntegral *integral,
+                                   const InvIndexSet *essential, const InvSolverSettings *settings,
+                                   const char *label, InvLinearSolver **solver);
+// Linearizes anew. The arguments' vectors must keep their values until the next update, since a
+// fallback reads them again.
+InvStatus inv_linear_solver_update(InvLinearSolver *solver, const InvArguments *arguments);
+
+// Solves from a zero guess until the residual has fallen by `tolerance`. The vectors are in double
+// precision; essential entries of b are ignored, and those of x are zero.
+InvStatus inv_linear_solver_solve(InvLinearSolver *solver, InvTranspose transpose, double tolerance,
+                                  const InvVector *b, InvVector *x);
+// The block itself, in double precision, with essential dofs as in inv_product_create.
+InvOperator inv_linear_solver_matrix(InvLinearSolver *solver);
+// Of the last solve.
+int inv_linear_solver_iterations(const InvLinearSolver *solver);
+
+#endif

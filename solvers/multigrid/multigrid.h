@@ -1,0 +1,26 @@
+// Our multigrid cycle: down the orders, down the meshes, and then a solver for the assembled matrix.
+#ifndef INV_MULTIGRID_MULTIGRID_H
+#define INV_MULTIGRID_MULTIGRID_H
+
+#include "assembly/assembly.h"
+
+typedef struct InvMultigrid InvMultigrid;
+
+// Collective. `bilinear` is square, in fields of order 1 or more, and sets the cycle's precision
+// and scale; a rule of order + 1 points a direction is enough for it. `essential` may be null.
+InvStatus inv_multigrid_create(InvPool *pool, const InvBilinear *bilinear,
+                               const InvIndexSet *essential, InvMultigrid **multigrid);
+
+// The coarsest level, for the caller to build a solver on.
+InvParCsr *inv_multigrid_coarse_matrix(const InvMultigrid *multigrid);
+const InvFields *inv_multigrid_coarse_fields(const InvMultigrid *multigrid);
+// A fixed linear map, on vectors of the cycle's precision.
+void inv_multigrid_set_coarse_solver(InvMultigrid *multigrid, InvOperator solver);
+
+// Collective, after each update of the form. It refills the coarse matrix too.
+InvStatus inv_multigrid_update(InvMultigrid *multigrid);
+
+// One cycle from a zero guess. It is symmetric if the form is.
+InvOperator inv_multigrid_operator(InvMultigrid *multigrid);
+
+#endif
