@@ -1,0 +1,50 @@
+// The algebraically largest eigenpairs of H v = lambda R v, with H symmetric and R positive
+// definite.
+//
+// Every vector v is made as R^-1 w and kept beside its dual w, so R itself is never applied.
+#ifndef INV_EIGEN_EIGEN_H
+#define INV_EIGEN_EIGEN_H
+
+#include "vector/operator.h"
+
+// The vectors are in double precision. Errors in H and R^-1 limit the pairs' accuracy: apply both
+// at least a hundred times more accurately than the tolerance.
+typedef struct {
+  const InvLayout *layout;
+  // Collective: y[i] = H x[i] for `count` vectors, which an ensemble may share out.
+  InvStatus (*hessian)(void *self, int count, InvVector *const *x, InvVector *const *y);
+  void *self;
+  InvOperator covariance; // R^-1
+} InvEigenProblem;
+
+typedef struct {
+  int rank;         // the pairs wanted, or their limit under a threshold; clamped to the size
+  double threshold; // if positive, the pairs end with the last eigenvalue above it
+  double tolerance; // of each pair's residual, relative to 1 + |lambda|
+  int block;        // the vectors in one call of `hessian`; 0 is 1
+  uint64_t seed;
+} InvLanczosSettings;
+
+typedef struct {
+  int rank, oversampling; // their sum is clamped to the size
+  int power_iterations;   // at least 1
+  uint64_t seed;
+} InvDoublePassSettings;
+
+typedef struct {
+  int count;
+  double *values;      // descending
+  double *residuals;   // |H v - lambda R v| in the norm of R^-1, over 1 + |lambda|
+  InvVector **vectors; // V, with V^T R V = I
+  InvVector **duals;   // R V
+  double smallest;     // the lowest Ritz value: the lowest eigenvalue is at or below it
+  int actions;         // of H
+} InvEigenpairs;
+
+// Both are collective, and put the pairs in `pool`.
+InvStatus inv_eigen_lanczos(InvPool *pool, InvEigenProblem problem, InvLanczosSettings settings,
+                            InvEigenpairs *pairs);
+InvStatus inv_eigen_double_pass(InvPool *pool, InvEigenProblem problem,
+                                InvDoublePassSettings settings, InvEigenpairs *pairs);
+
+#endif
