@@ -1,0 +1,16 @@
+/// The whole of libinverse.
+#ifndef INVERSE_INVERSE_H
+#define INVERSE_INVERSE_H
+
+#include <inverse/context.h>
+#include <inverse/map.h>
+#include <inverse/mesh.h>
+#include <inverse/model.h>
+#include <inverse/observations.h>
+#include <inverse/pde.h>
+#include <inverse/prior.h>
+#include <inverse/report.h>
+#include <inverse/status.h>
+#include <inverse/vector.h>
+
+#endif

@@ -1,0 +1,32 @@
+/// The search for the maximum a posteriori point.
+///
+/// Its settings, through `inv_model_set`:
+/// - `map.method`: `newton` (with a line search; the default), `trust-region` or `lbfgs`.
+/// - `map.rel_tolerance` (1e-6): of the gradient's norm, against that at the start.
+/// - `map.abs_tolerance` (1e-15 times the cost): the least fall of the cost that is worth a step.
+/// - `map.max_iterations` (100; 1000 for `lbfgs`) and `map.max_cg_iterations` (500, in one step).
+/// - `map.gauss_newton_iterations` (5): the steps before the full Hessian takes over.
+/// - `map.lbfgs_memory` (50): the pairs of vectors that are kept.
+#ifndef INVERSE_MAP_H
+#define INVERSE_MAP_H
+
+#include <inverse/model.h>
+
+INV_BEGIN_C
+
+/// Called on every rank at the start and after each step, with the report and the parameter so far.
+/// A result other than zero, on any rank, ends the search with INV_ERROR_INTERRUPTED.
+typedef int (*InvProgressFunction)(const InvReport *report, const InvVector *parameter, void *user);
+
+/// Not collective; null removes it. The log gets a line for each step in any case.
+INV_API void inv_map_set_progress(InvModel *model, InvProgressFunction progress, void *user);
+
+/// Collective. Searches from `parameter`, and leaves it and the model at the best point found.
+///
+/// `report` may be null. It is made whenever the start could be evaluated, even if the search then
+/// fails, and has `converged` (0 or 1), `cost`, `misfit`, `regularization`, `gradient_norm`, the
+/// same four after `initial.`, `newton_iterations` and `cg_iterations`.
+INV_API InvStatus inv_map_solve(InvModel *model, InvVector *parameter, InvReport **report);
+
+INV_END_C
+#endif
