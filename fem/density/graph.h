@@ -60,6 +60,10 @@ bool inv_graph_is_constant(const InvGraph *graph, InvNode node, double *value);
 // Bit s is set if the node depends on a variable of slot s.
 unsigned inv_graph_slots(const InvGraph *graph, InvNode node);
 
+// The distinct variables of some nodes, ordered by slot, component and jet.
+InvStatus inv_graph_list_variables(InvPool *pool, InvGraph *graph, int node_count,
+                                   const InvNode *nodes, int *count, InvVariable **variables);
+
 InvNode inv_graph_derivative(InvGraph *graph, InvNode node, InvVariable variable);
 // The sum, over the variables of the slots whose bits are set, of the derivative times the same
 // variable of the slot's step.

@@ -15,6 +15,11 @@ typedef struct InvPde InvPde;
 
 enum { INV_ALL_COMPONENTS = -1 };
 
+/// A law written in C. It gives its value, `gradient[arity]` and `hessian[arity][arity]`, which
+/// start at zero. Several threads may call it at once.
+typedef void (*InvFunction)(const double *arguments, double *value, double *gradient,
+                            double *hessian, void *user);
+
 INV_API InvStatus inv_pde_create(InvMesh *mesh, InvPde **pde);
 INV_API void inv_pde_destroy(InvPde **pde);
 
@@ -30,8 +35,29 @@ INV_API InvStatus inv_pde_add_parameter(InvPde *pde, const char *name, int order
 INV_API InvStatus inv_pde_add_region_parameter(InvPde *pde, const char *name);
 INV_API InvStatus inv_pde_add_constant_parameter(InvPde *pde, const char *name);
 
+/// A function of one variable through `count` points with ascending `x`. `interpolation` is `step`
+/// (each value holds from its own x on), `linear` or `cubic`, and `outside` is `hold` or `error`.
+/// Null gives `linear` and `hold`.
+INV_API InvStatus inv_pde_add_table(InvPde *pde, const char *name, int64_t count, const double *x,
+                                    const double *y, const char *interpolation,
+                                    const char *outside);
+/// A known field from `values[count]` at `points[count][dimension]`, which fill a rectilinear grid
+/// in any order. `interpolation` is `linear` (or null) or `nearest`. Beyond the grid its edge holds.
+INV_API InvStatus inv_pde_add_grid_field(InvPde *pde, const char *name, int64_t count,
+                                         const double *points, const double *values,
+                                         const char *interpolation);
+/// A known field with one value for each region of the mesh, in the order of the tags.
+INV_API InvStatus inv_pde_add_region_field(InvPde *pde, const char *name, int64_t count,
+                                           const double *values);
+/// A known field from the node or cell data called `data` in the mesh's file.
+INV_API InvStatus inv_pde_add_mesh_field(InvPde *pde, const char *name, const char *data);
+/// A function of one to three scalars, for the `serial` and `openmp` devices. `user` is borrowed.
+INV_API InvStatus inv_pde_add_function(InvPde *pde, const char *name, int arity,
+                                       InvFunction function, void *user);
+
 /// Experiments share the parameters and the terms, and differ in their own definitions, which come
-/// before the shared ones. A PDE to which none is added has one, without a name.
+/// before the shared ones. A PDE to which none is added has one, without a name. Add them all
+/// before the first shared definition, term or condition.
 INV_API InvStatus inv_pde_add_experiment(InvPde *pde, const char *experiment);
 INV_API InvStatus inv_pde_define_in(InvPde *pde, const char *experiment, const char *name,
                                     const char *expression);
@@ -46,6 +72,9 @@ INV_API InvStatus inv_pde_set_times(InvPde *pde, int64_t steps, const double *ti
 INV_API InvStatus inv_pde_add_domain_term(InvPde *pde, const char *density, const char *where);
 INV_API InvStatus inv_pde_add_boundary_term(InvPde *pde, const char *density, const char *where);
 INV_API InvStatus inv_pde_add_point_term(InvPde *pde, const char *density, const char *at);
+/// A point term that moves to the nearest point of the facets `to`, at most `within` away.
+INV_API InvStatus inv_pde_add_snapped_point_term(InvPde *pde, const char *density, const char *at,
+                                                 const char *to, double within);
 
 /// Where conditions meet, the later one holds.
 INV_API InvStatus inv_pde_set_dirichlet(InvPde *pde, const char *state, const char *where,
@@ -54,6 +83,12 @@ INV_API InvStatus inv_pde_set_dirichlet_component(InvPde *pde, const char *state
                                                   const char *where, const char *value);
 /// The state at the first time, which may use the parameters.
 INV_API InvStatus inv_pde_set_initial(InvPde *pde, const char *state, const char *value);
+/// Where the first nonlinear solve starts, in place of zero. It may use the parameters.
+INV_API InvStatus inv_pde_set_guess(InvPde *pde, const char *state, const char *value);
+/// Gives a zero mean to a scalar state that the terms fix only up to a constant.
+INV_API InvStatus inv_pde_set_zero_mean(InvPde *pde, const char *state);
+/// Fails if no term, condition or initial value uses the parameter. Not collective.
+INV_API InvStatus inv_pde_check_parameter(InvPde *pde, const char *parameter);
 
 /// Zeros for all the state fields, or for all the parameters.
 INV_API InvStatus inv_pde_create_state_vector(InvPde *pde, InvVector **vector);
@@ -65,6 +100,21 @@ INV_API InvStatus inv_pde_interpolate(InvPde *pde, const char *field, const char
 /// One field of a vector at `points[count][dimension]`: `values[count][components]`, on every rank.
 INV_API InvStatus inv_pde_evaluate(InvPde *pde, const char *field, const InvVector *vector,
                                    int64_t count, const double *points, double *values);
+/// The `count` entries of an expression that is constant in an experiment (null for the first).
+/// Not collective.
+INV_API InvStatus inv_pde_evaluate_constant(InvPde *pde, const char *experiment,
+                                            const char *expression, int count, double *values);
+
+/// The `count` numbers of a region or constant parameter, the same on every rank.
+INV_API InvStatus inv_pde_set_numbers(InvPde *pde, const char *parameter, int64_t count,
+                                      const double *values, InvVector *vector);
+INV_API InvStatus inv_pde_get_numbers(InvPde *pde, const char *parameter, const InvVector *vector,
+                                      int64_t count, double *values);
+
+/// Writes the fields of `count` state or parameter vectors for ParaView. An array has its field's
+/// name, followed by "_" and the vector's label unless that (or `labels`) is null.
+INV_API InvStatus inv_pde_write_vtu(InvPde *pde, const char *path, int count,
+                                    const InvVector *const *vectors, const char *const *labels);
 
 INV_END_C
 #endif

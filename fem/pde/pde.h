@@ -1,0 +1,86 @@
+// A PDE as the layers above see it. Functions that return a status are collective unless they only
+// look a name up.
+#ifndef INV_PDE_PDE_H
+#define INV_PDE_PDE_H
+
+#include <inverse/pde.h>
+
+#include "density/parse.h"
+#include "pde/nodal_map.h"
+#include "pde/sampler.h"
+
+typedef struct {
+  const char *name;
+  InvSlot slot;          // INV_SLOT_STATE, INV_SLOT_PARAMETER or INV_SLOT_KNOWN
+  int first, components; // its blocks in the slot's vectors
+  const InvSpace *space; // of each component
+  bool zero_mean;
+} InvPdeField;
+
+typedef struct InvStatement InvStatement;
+typedef struct InvExperiment InvExperiment;
+
+struct InvPde {
+  InvPool *pool; // keep it with inv_pool_keep
+  InvContext *context;
+  InvMesh *mesh;
+  InvGraph *graph; // of all the experiments
+  InvScope *scope; // the fields, tables and functions
+
+  int field_count; // of every slot, in the order of their declaration
+  InvPdeField *fields;
+  int experiment_count; // at least 1
+  InvExperiment *experiments;
+  int statement_count;
+  InvStatement *statements;
+
+  int64_t steps; // zero if steady
+  double *times; // [steps + 1]
+
+  // These are complete once the PDE is closed.
+  bool closed;
+  int quadrature_degree;
+  InvSignature signature; // `known` is null without such fields, and `parameter` may have no blocks
+  InvVector *known;       // for INV_SLOT_KNOWN, or null
+  InvIndexSet essential;  // of the state, in every experiment
+};
+
+// Does nothing the second time. What follows the look-ups needs a closed PDE.
+InvStatus inv_pde_close(InvPde *pde);
+
+// An unknown name is an error that lists the known ones. A null experiment is the first.
+InvStatus inv_pde_find_field(const InvPde *pde, const char *name, const InvPdeField **field);
+InvStatus inv_pde_find_experiment(const InvPde *pde, const char *name, int *experiment);
+// Null for the experiment without a name.
+const char *inv_pde_experiment_name(const InvPde *pde, int experiment);
+// For further text: parse in it, or in a child with more names.
+const InvScope *inv_pde_scope(const InvPde *pde, int experiment);
+// Whether a term, a condition or an initial value of any experiment depends on a parameter.
+bool inv_pde_uses_parameter(const InvPde *pde, const InvPdeField *parameter);
+
+// Each is built at its first use, and kept. Experiments with the same Dirichlet values, initial
+// states or guesses share the map, which is never null but may have no dofs. Those of `initial` and
+// `guess` cover the fields that were given one, so start from a vector of zeros.
+InvStatus inv_pde_get_residual(InvPde *pde, int experiment, InvIntegral **residual);
+InvStatus inv_pde_get_dirichlet(InvPde *pde, int experiment, const InvNodalMap **map);
+InvStatus inv_pde_get_initial(InvPde *pde, int experiment, const InvNodalMap **map);
+InvStatus inv_pde_get_guess(InvPde *pde, int experiment, const InvNodalMap **map);
+
+// A term as the user wrote it.
+typedef struct {
+  InvDomainKind kind;
+  const char *density;
+  const char *where; // for a point: the facets that it snaps to, or null
+  const char *at;    // for a point
+  double within;     // how far a point may snap
+} InvTerm;
+
+// Adds a term without test functions, such as a prediction's, to an integral that was made with the
+// PDE's mesh, graph and signature.
+InvStatus inv_pde_add_to_integral(InvPde *pde, int experiment, InvTerm term, InvIntegral *integral);
+
+// Writes a variable of a slot in INV_ALLOW_FIXED to values[rows], on the device.
+InvStatus inv_pde_sample_fixed(InvPde *pde, const InvSites *sites, InvVariable variable,
+                               double *values);
+
+#endif
