@@ -5,6 +5,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define INV_GPU
+#define INV_DEVICE static __device__ inline __attribute__((always_inline))
+#define INV_DEVICE_OUTLINED static __device__ __attribute__((noinline, unused))
+#else
+#define INV_DEVICE static inline __attribute__((always_inline, unused))
+#define INV_DEVICE_OUTLINED static __attribute__((noinline, unused))
+#endif
+
 typedef enum { INV_DOUBLE, INV_SINGLE } InvPrecision;
 
 // The cells in a batch, on every device and in either precision. Batched arrays end in this extent.

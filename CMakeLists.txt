@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.21)
+
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g1" CACHE STRING "Flags of a release build; kernels add their own")
+project(inverse VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "PDE-constrained Bayesian inverse problems")
+
+option(INV_BUILD_TESTS "Build the tests and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(INV_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
+set(INV_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/tools/cmake)
+include(Compiler)
+include(Dependencies)
+include(Kernels)
+include(Layers)
+
+inv_add_layer(portable USES MPI::MPI_C OpenMP::OpenMP_C Random123::Random123 ${CMAKE_DL_LIBS} m)
+inv_add_layer(fem ABOVE portable USES HYPRE::HYPRE METIS::METIS LAPACKE::LAPACKE)
+inv_add_layer(solvers ABOVE fem USES ${INV_SUNDIALS_TARGETS} ${INV_MUMPS_TARGETS})
+inv_add_layer(inverse ABOVE solvers)
+inv_add_library()
+inv_add_command(USES YAML::YAML CJSON::CJSON)
+
+if(INV_BUILD_TESTS)
+  enable_testing()
+  include(Tests)
+endif()

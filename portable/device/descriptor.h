@@ -1,0 +1,65 @@
+// A compiled kernel, as the back ends see it.
+#ifndef INV_DEVICE_DESCRIPTOR_H
+#define INV_DEVICE_DESCRIPTOR_H
+
+#include <stddef.h>
+
+#include "device/kernel_types.h"
+
+enum { INV_MAX_RESULTS = 32, INV_BLOCK_THREADS = 256 };
+
+typedef enum { INV_KERNEL_FOR, INV_KERNEL_SUM, INV_KERNEL_MAX, INV_KERNEL_TEAM } InvKernelKind;
+typedef enum { INV_BASELINE, INV_AVX2, INV_AVX512, INV_INSTRUCTION_SETS } InvInstructionSet;
+
+// On a CPU: runs a range of indices or batches. `work` receives a reduction's results, or is a
+// team's scratch.
+typedef void InvRangeEntry(const void *arguments, int64_t begin, int64_t end, void *work);
+
+// On a GPU: the shape of a launch.
+typedef struct {
+  int64_t count;          // indices, or cells
+  int32_t blocks;         // which stride over the count
+  int32_t width, members; // a block's threads
+  int32_t stride;         // reals between the scratch of two cells
+  int32_t shared_bytes;
+  void *work; // the blocks' results, or the scratch if it is not in shared memory
+} InvGrid;
+
+// Launches a grid. A GPU plug-in exports one under each kernel's label with "_gpu" appended.
+typedef void InvGridEntry(const void *arguments, const InvGrid *grid);
+
+// One thread of a grid.
+typedef struct {
+  const InvGrid *grid;
+  int32_t block, column, member;
+  void *shared;
+  void (*wait)(void *crew); // the emulated device's barrier
+  void *crew;
+} InvThread;
+
+typedef void InvThreadEntry(const void *arguments, const InvThread *thread);
+
+struct InvKernel {
+  const char *label;
+  InvKernelKind kind;
+  InvPrecision precision;
+  int results;
+  size_t argument_bytes;
+  InvRangeEntry *ranges[INV_INSTRUCTION_SETS]; // null where not built
+  InvThreadEntry *emulated;
+};
+
+// The larger of two numbers, or NaN if either is.
+INV_DEVICE double inv_larger(double a, double b) {
+  return ((b > a) | (b != b)) ? b : a;
+}
+
+INV_DEVICE double inv_combine(InvKernelKind kind, double a, double b) {
+  return kind == INV_KERNEL_MAX ? inv_larger(a, b) : a + b;
+}
+
+INV_DEVICE double inv_identity(InvKernelKind kind) {
+  return kind == INV_KERNEL_MAX ? -__builtin_huge_val() : 0.0;
+}
+
+#endif

@@ -1,0 +1,162 @@
+// A CPU's lane, a SIMD vector across cells, and its team of one. Part of device/kernel.h.
+#ifndef INV_DEVICE_MAPPING_SIMD_LANE_H
+#define INV_DEVICE_MAPPING_SIMD_LANE_H
+
+#include "device/kernel.h"
+
+// INV_VECTOR_ABI starts the names of glibc's vector functions.
+#if defined(__AVX512F__)
+#define INV_LANES (INV_IS_SINGLE ? 16 : 8)
+#define INV_VECTOR_ABI "_ZGVeN" INV_BY_PRECISION("8", "16")
+#elif defined(__AVX2__)
+#define INV_LANES (INV_IS_SINGLE ? 8 : 4)
+#define INV_VECTOR_ABI "_ZGVdN" INV_BY_PRECISION("4", "8")
+#else
+#define INV_LANES (INV_IS_SINGLE ? 4 : 2)
+#define INV_VECTOR_ABI "_ZGVbN" INV_BY_PRECISION("2", "4")
+#endif
+
+#if INV_IS_SINGLE
+#define INV_BY_PRECISION(in_double, in_single) in_single
+typedef int32_t InvRealBits;
+#else
+#define INV_BY_PRECISION(in_double, in_single) in_double
+typedef int64_t InvRealBits;
+#endif
+
+// GCC ignores a loop's annotations, with a warning, once a sanitizer has instrumented the loop.
+#ifdef __SANITIZE_ADDRESS__
+#define INV_UNROLL
+#else
+#define INV_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+#define INV_LANES_OF(type) __attribute__((vector_size(INV_LANES * sizeof(type))))
+typedef real lane INV_LANES_OF(real);
+typedef InvRealBits InvLaneMask INV_LANES_OF(real);
+typedef real InvUnalignedLane INV_LANES_OF(real) __attribute__((aligned(sizeof(real))));
+typedef float InvUnalignedFloats INV_LANES_OF(float) __attribute__((aligned(sizeof(float))));
+
+typedef struct {
+  int32_t batch, lane;
+  lane *scratch;
+} InvTeam;
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared here
+#define INV_TEAM_FOR(team, i, n) for (int i = ((void)(team), 0); i < (n); ++i)
+
+INV_DEVICE void inv_team_barrier(InvTeam team) {
+  (void)team;
+}
+
+INV_DEVICE lane inv_lane_splat(real value) {
+  return value - (lane){0}; // unlike a sum, this keeps -0 and so costs nothing
+}
+
+INV_DEVICE real inv_lane_get(lane v, int i) {
+  return v[i];
+}
+
+INV_DEVICE void inv_lane_set(lane *v, int i, real value) {
+  (*v)[i] = value;
+}
+
+INV_DEVICE lane inv_lane_load(const real *from) {
+  return *(const InvUnalignedLane *)from;
+}
+
+INV_DEVICE void inv_lane_store(real *to, lane v) {
+  *(InvUnalignedLane *)to = v;
+}
+
+INV_DEVICE lane inv_lane_load_single(const float *from) {
+  return __builtin_convertvector(*(const InvUnalignedFloats *)from, lane);
+}
+
+INV_DEVICE void inv_lane_store_single(float *to, lane v) {
+  *(InvUnalignedFloats *)to = __builtin_convertvector(v, InvUnalignedFloats);
+}
+
+INV_DEVICE lane inv_lane_gather(const real *from, const int32_t *indices) {
+  lane v = {0};
+  INV_UNROLL
+  for (int i = 0; i < INV_LANES; ++i) v[i] = from[indices[i]];
+  return v;
+}
+
+INV_DEVICE void inv_real_add_to(real *to, real value) {
+  *to += value;
+}
+
+INV_DEVICE void inv_lane_add_to(real *to, lane v) {
+  inv_lane_store(to, inv_lane_load(to) + v);
+}
+
+// One at a time, since indices may repeat.
+INV_DEVICE void inv_lane_scatter_add(real *to, const int32_t *indices, lane v) {
+  INV_UNROLL
+  for (int i = 0; i < INV_LANES; ++i) to[indices[i]] += v[i];
+}
+
+INV_DEVICE lane inv_lane_blend(InvLaneMask mask, lane a, lane b) {
+  return (lane)((mask & (InvLaneMask)a) | (~mask & (InvLaneMask)b));
+}
+
+INV_DEVICE lane inv_lane_keep(uint32_t bits, lane v) {
+  InvLaneMask bit = {0};
+  INV_UNROLL
+  for (int i = 0; i < INV_LANES; ++i) bit[i] = (InvRealBits)1 << i;
+  return (lane)((InvLaneMask)((bit & (InvRealBits)bits) != 0) & (InvLaneMask)v);
+}
+
+INV_DEVICE lane inv_lane_less(lane a, lane b) {
+  return (lane)((InvLaneMask)(a < b) & (InvLaneMask)inv_lane_splat(1));
+}
+
+INV_DEVICE lane inv_lane_select(lane condition, lane a, lane b) {
+  return inv_lane_blend((InvLaneMask)(condition != 0), a, b);
+}
+
+INV_DEVICE lane inv_lane_min(lane a, lane b) {
+  return inv_lane_blend((InvLaneMask)((a < b) | (a != a)), a, b);
+}
+
+INV_DEVICE lane inv_lane_max(lane a, lane b) {
+  return inv_lane_blend((InvLaneMask)((a > b) | (a != a)), a, b);
+}
+
+INV_DEVICE lane inv_lane_abs(lane v) {
+  return (lane)((InvLaneMask)v & ~(InvLaneMask)inv_lane_splat((real)-0.0));
+}
+
+#define INV_BY_ELEMENT(function)                                                                   \
+  INV_DEVICE lane inv_lane_##function(lane v) {                                                    \
+    lane result = {0};                                                                             \
+    for (int i = 0; i < INV_LANES; ++i) result[i] = INV_MATH(function)(v[i]);                      \
+    return result;                                                                                 \
+  }
+
+// The vector functions are called by name: the compiler would choose them only under fast-math.
+#if defined(__x86_64__) && defined(__GLIBC__) && __GLIBC_MINOR__ >= 35
+#define INV_FROM_GLIBC(operands, function)                                                         \
+  __asm__(INV_VECTOR_ABI operands INV_QUOTE(INV_MATH(function))) __attribute__((const))
+#define INV_ELEMENTARY(function) lane inv_lane_##function(lane) INV_FROM_GLIBC("v_", function);
+lane inv_lane_pow(lane base, lane exponent) INV_FROM_GLIBC("vv_", pow);
+#else
+#define INV_ELEMENTARY(function) INV_BY_ELEMENT(function)
+INV_DEVICE lane inv_lane_pow(lane base, lane exponent) {
+  for (int i = 0; i < INV_LANES; ++i) base[i] = INV_MATH(pow)(base[i], exponent[i]);
+  return base;
+}
+#endif
+
+INV_BY_ELEMENT(sqrt)
+INV_ELEMENTARY(exp)
+INV_ELEMENTARY(log)
+INV_ELEMENTARY(sin)
+INV_ELEMENTARY(cos)
+INV_ELEMENTARY(tan)
+INV_ELEMENTARY(tanh)
+INV_ELEMENTARY(atan)
+
+#endif

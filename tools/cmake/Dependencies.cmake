@@ -1,0 +1,55 @@
+# Finds what the library links to. The installed package runs this too, for the static library.
+
+# Makes the target <name>::<name> for a dependency that has no CMake package on every system.
+function(inv_find name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OPTIONAL" "HEADER;DEBIAN" "LIBRARIES;FOLDERS")
+  if(TARGET ${name}::${name})
+    return()
+  endif()
+  find_path(${name}_INCLUDE_DIR ${arg_HEADER} PATH_SUFFIXES ${arg_FOLDERS})
+  set(libraries "")
+  foreach(library IN LISTS arg_LIBRARIES)
+    string(REPLACE "|" ";" alternatives ${library})
+    list(GET alternatives 0 first)
+    find_library(${name}_${first}_LIBRARY NAMES ${alternatives})
+    list(APPEND libraries ${${name}_${first}_LIBRARY})
+  endforeach()
+  if("${${name}_INCLUDE_DIR};${libraries}" MATCHES "-NOTFOUND")
+    if(NOT arg_OPTIONAL)
+      message(FATAL_ERROR "${name} was not found. Install it (on Debian: ${arg_DEBIAN}), "
+                          "or add its prefix to CMAKE_PREFIX_PATH.")
+    endif()
+    return()
+  endif()
+  add_library(${name}::${name} INTERFACE IMPORTED)
+  set_target_properties(${name}::${name} PROPERTIES
+    INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR} INTERFACE_LINK_LIBRARIES "${libraries}")
+endfunction()
+
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(OpenMP REQUIRED COMPONENTS C)
+
+inv_find(Random123 HEADER Random123/philox.h DEBIAN librandom123-dev)
+inv_find(HYPRE HEADER HYPRE.h FOLDERS hypre LIBRARIES HYPRE DEBIAN libhypre-dev)
+inv_find(METIS HEADER metis.h LIBRARIES metis DEBIAN libmetis-dev)
+inv_find(LAPACKE HEADER lapacke.h FOLDERS openblas LIBRARIES "lapacke|openblas" "openblas|blas"
+         DEBIAN "liblapacke-dev libopenblas-dev")
+
+# SUNDIALS 7 keeps its core in a library of its own.
+inv_find(KINSOL HEADER kinsol/kinsol.h LIBRARIES sundials_kinsol sundials_sunnonlinsolnewton
+         DEBIAN libsundials-dev)
+inv_find(SUNDIALS_CORE OPTIONAL HEADER sundials/sundials_core.h LIBRARIES sundials_core)
+set(INV_SUNDIALS_TARGETS KINSOL::KINSOL)
+if(TARGET SUNDIALS_CORE::SUNDIALS_CORE)
+  list(APPEND INV_SUNDIALS_TARGETS SUNDIALS_CORE::SUNDIALS_CORE)
+endif()
+
+option(INV_WITH_MUMPS "Use MUMPS for direct solves where it is found" ON)
+set(INV_MUMPS_TARGETS "")
+if(INV_WITH_MUMPS)
+  inv_find(MUMPS OPTIONAL HEADER dmumps_c.h LIBRARIES dmumps mumps_common)
+  if(TARGET MUMPS::MUMPS)
+    set_property(TARGET MUMPS::MUMPS PROPERTY INTERFACE_COMPILE_DEFINITIONS INV_HAVE_MUMPS)
+    set(INV_MUMPS_TARGETS MUMPS::MUMPS)
+  endif()
+endif()

@@ -1,0 +1,70 @@
+# The layers, the library that they make, and the command. A layer sees the headers of the layers
+# below it and no others.
+
+# Gives a target the C sources and the kernel files under a folder.
+function(inv_add_sources target folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
+  file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${folder}/*.kernels.h)
+  list(FILTER sources EXCLUDE REGEX "^${PROJECT_SOURCE_DIR}/apps/(examples/|(.*/)?main\\.c$)")
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.c CONTENT "") # CMake wants one source
+  target_sources(${target} PRIVATE ${sources} ${PROJECT_BINARY_DIR}/empty.c)
+  inv_add_kernels(${target} ${kernels})
+endfunction()
+
+# Makes the objects inverse_<name>_objects, and the archive inverse_<name>, which is what the
+# layer's tests link to: they then wait for no layer above.
+function(inv_add_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ABOVE" "USES")
+  set(folder ${PROJECT_SOURCE_DIR}/${name})
+  set(objects inverse_${name}_objects)
+  add_library(${objects} OBJECT)
+  inv_add_sources(${objects} ${folder})
+  target_include_directories(${objects} PUBLIC ${folder} ${folder}/include)
+  target_link_libraries(${objects} PUBLIC ${arg_USES})
+
+  add_library(inverse_${name} STATIC EXCLUDE_FROM_ALL)
+  target_link_libraries(inverse_${name} PUBLIC ${objects})
+  if(arg_ABOVE)
+    target_link_libraries(${objects} PUBLIC inverse_${arg_ABOVE}_objects)
+    target_link_libraries(inverse_${name} PUBLIC inverse_${arg_ABOVE})
+  endif()
+  set(INV_LAYERS ${INV_LAYERS} ${name} PARENT_SCOPE)
+  set(INV_DEPENDENCIES ${INV_DEPENDENCIES} ${arg_USES} PARENT_SCOPE)
+endfunction()
+
+function(inv_add_library)
+  set_property(SOURCE ${PROJECT_SOURCE_DIR}/portable/core/context.c
+               PROPERTY COMPILE_DEFINITIONS INV_VERSION="${PROJECT_VERSION}")
+  add_library(inverse_static STATIC)
+  add_library(inverse_shared SHARED)
+  foreach(target inverse_static inverse_shared)
+    foreach(layer IN LISTS INV_LAYERS)
+      target_sources(${target} PRIVATE $<TARGET_OBJECTS:inverse_${layer}_objects>)
+      target_include_directories(${target} PUBLIC
+                                 $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${layer}/include>)
+    endforeach()
+    target_link_libraries(${target} PUBLIC MPI::MPI_C HYPRE::HYPRE PRIVATE ${INV_DEPENDENCIES})
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME inverse)
+  endforeach()
+  set_target_properties(inverse_shared PROPERTIES
+                        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  add_library(inverse::inverse ALIAS inverse_shared)
+  add_library(inverse::static ALIAS inverse_static)
+endfunction()
+
+# The command sees the public headers alone. All but its main() is an archive, for its tests.
+function(inv_add_command)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "USES")
+  inv_find(YAML HEADER yaml.h LIBRARIES yaml DEBIAN libyaml-dev)
+  inv_find(CJSON HEADER cjson/cJSON.h LIBRARIES cjson DEBIAN libcjson-dev)
+  add_library(inverse_apps STATIC)
+  inv_add_sources(inverse_apps ${PROJECT_SOURCE_DIR}/apps)
+  target_include_directories(inverse_apps PUBLIC ${PROJECT_SOURCE_DIR}/apps)
+  target_link_libraries(inverse_apps PUBLIC inverse_static ${arg_USES} m)
+
+  file(GLOB_RECURSE main CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/apps/main.c)
+  if(main)
+    add_executable(inverse ${main})
+    target_link_libraries(inverse PRIVATE inverse_apps)
+  endif()
+endfunction()
