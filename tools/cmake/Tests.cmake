@@ -30,6 +30,12 @@ function(inv_add_suite layer source)
   add_executable(${suite} ${source})
   target_link_libraries(${suite} PRIVATE support_${layer})
   inv_add_test(${suite}.1 COMMAND ${suite} LABELS ${layer} one_rank ENVIRONMENT OMP_NUM_THREADS=2)
+  if(layer STREQUAL apps) # whose suites start the command themselves
+    if(TARGET inverse)
+      add_dependencies(${suite} inverse)
+    endif()
+    return()
+  endif()
   foreach(ranks 2 3)
     inv_add_test(${suite}.${ranks} LABELS ${layer} ranks COMMAND
       ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${suite}>)
@@ -52,7 +58,9 @@ endfunction()
 add_library(support STATIC)
 inv_add_sources(support ${PROJECT_SOURCE_DIR}/tests/support)
 target_include_directories(support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_compile_definitions(support PUBLIC INV_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(support PUBLIC INV_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           INV_COMMAND="${PROJECT_BINARY_DIR}/bin/inverse"
+                           INV_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 target_link_libraries(support PUBLIC inverse_portable CMOCKA::CMOCKA)
 
 set(below support)

@@ -23,13 +23,19 @@ typedef enum { INV_LOG_WARNING, INV_LOG_PROGRESS, INV_LOG_DETAIL } InvLogLevel;
 /// Receives one line, without its newline, on the first rank.
 typedef void (*InvLogFunction)(InvLogLevel level, const char *line, void *user);
 
-/// Collective. Works on a duplicate of `comm`.
+/// Collective. Works on a duplicate of `comm`. If the application has not started MPI, this starts
+/// it, and it ends when the program does.
 INV_API InvStatus inv_context_create(MPI_Comm comm, InvContext **context);
 INV_API void inv_context_destroy(InvContext **context);
 
 /// Collective, before any object is made. The settings:
 /// - `device`: `serial`, `openmp` (the default), `emulated`, `cuda` or `hip`.
 /// - `deterministic`: `true` gives the same bits at any thread count.
+/// - `threads`: for each rank of the `openmp` device. The default is `OMP_NUM_THREADS`, or else this
+///   rank's share of the node's cores.
+/// - `simd`: `auto` (the default), `baseline`, `avx2` or `avx512`.
+/// - `gpu_aware_mpi`: `true` gives MPI the card's own buffers.
+/// - `time_kernels`: `true` waits for each kernel and adds its time to the profile.
 INV_API InvStatus inv_context_set(InvContext *context, const char *name, const char *value);
 
 /// The message of the last failure. Not collective.
@@ -37,6 +43,15 @@ INV_API const char *inv_context_error(const InvContext *context);
 
 /// The library prints nothing until it is given a log. Not collective.
 INV_API void inv_context_set_log(InvContext *context, InvLogFunction log, void *user);
+
+/// The library's version, such as `1.2.0`.
+INV_API const char *inv_version(void);
+/// The dependencies that it was built with, such as `hypre 2.26.0`, and null past the last.
+INV_API const char *inv_dependency(int index);
+/// The devices that this process can use, and null past the last. It starts the drivers of any cards.
+INV_API const char *inv_device_present(int index);
+/// The device in use, in words, such as `openmp, 4 threads, avx2`. Not collective.
+INV_API const char *inv_context_device(const InvContext *context);
 
 INV_END_C
 #endif

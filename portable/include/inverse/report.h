@@ -18,5 +18,12 @@ INV_API const double *inv_report_array(const InvReport *report, const char *name
 /// The names in the order of their entry, and null past the last.
 INV_API const char *inv_report_name(const InvReport *report, int index);
 
+/// Collective, unlike the above. For each stage that the first rank has timed: its calls there, the
+/// seconds on the slowest rank, and the ratio of those to the ranks' mean. The longest comes first.
+INV_API InvStatus inv_context_profile(InvContext *context, InvReport **report);
+/// Collective. The device's `launches`, `synchronizations`, `allocations`, `copies`, `copied_bytes`
+/// and `peak_bytes` so far, each on the rank that has the most.
+INV_API InvStatus inv_context_counters(InvContext *context, InvReport **report);
+
 INV_END_C
 #endif
