@@ -1,0 +1,17 @@
+// What every user of hypre needs: its start and its error flags.
+#ifndef INV_ASSEMBLY_HYPRE_H
+#define INV_ASSEMBLY_HYPRE_H
+
+#include <HYPRE_parcsr_mv.h>
+
+#include "core/context.h"
+
+// Initializes hypre unless someone has. It is never finalized, since the application may use it too.
+// Making an InvParCsr does this. Not collective.
+void inv_hypre_start(void);
+
+// Collective. Clears hypre's flags, which are sticky and local to a rank, and fails on every rank if
+// any had one other than non-convergence. `action` completes "hypre failed to ...".
+InvStatus inv_hypre_check(InvContext *context, const char *action);
+
+#endif
