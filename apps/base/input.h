@@ -1,0 +1,14 @@
+// Reading a user's text file on the first rank, for all of them.
+#ifndef APP_BASE_INPUT_H
+#define APP_BASE_INPUT_H
+
+#include "base/app.h"
+
+// Collective. The decoded text of a file of at most `limit` bytes.
+InvStatus input_read(App *app, const char *path, size_t limit, char **text);
+
+// Turns UTF-8, UTF-16 or Latin-1, with any line ends, into UTF-8 with line feeds. No-break spaces
+// and typographic minus signs become plain ones. Null if the bytes are not text.
+char *input_decode(App *app, const void *bytes, size_t size);
+
+#endif
