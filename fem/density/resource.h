@@ -1,0 +1,31 @@
+// The operations on arrays and on the application's functions, for folding and for tapes alike.
+#ifndef INV_DENSITY_RESOURCE_H
+#define INV_DENSITY_RESOURCE_H
+
+#include "density/tape_code.h"
+#include "device/kernel_types.h"
+
+INV_DEVICE double inv_resource_search(const InvResource *array, double a) {
+  int32_t low = 0;
+  for (int32_t span = array->count; span > 1; span -= span / 2)
+    low += array->values[low + span / 2] <= a ? span / 2 : 0;
+  return low;
+}
+
+INV_DEVICE double inv_resource_lookup(const InvResource *array, double a) {
+  if (a >= array->count) return array->values[array->count - 1];
+  return array->values[a > 0 ? (int32_t)a : 0];
+}
+
+INV_DEVICE double inv_resource_apply(const InvResource *resource, int operation, int part,
+                                     const double in[INV_MAX_ARITY]) {
+  if (operation == INV_OP_SEARCH) return inv_resource_search(resource, in[0]);
+  if (operation == INV_OP_LOOKUP) return inv_resource_lookup(resource, in[0]);
+  double results[INV_CALL_RESULTS] = {0};
+#ifndef INV_GPU // whose graphs hold no functions
+  resource->function(in, results, results + 1, results + INV_CALL_HESSIAN, resource->user);
+#endif
+  return results[part];
+}
+
+#endif

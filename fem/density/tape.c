@@ -1,0 +1,230 @@
+// The tape's compiler: it fuses products into sums, puts the uniform work first, and gives out
+// registers by liveness.
+#include "density/tape.h"
+
+#include "density/nodes.h"
+#include "device/launch.h"
+
+// On a CPU a chunk's temporaries stay in the first-level cache. A GPU shares a chunk among a team.
+enum { HOST_CHUNK = 16, DEVICE_CHUNK = 64, RESULT = INV_TAPE_OPERANDS };
+
+typedef enum { UNIFORM, CHUNK, WHOLE, KINDS } Kind;
+
+// A step of the walk, or after those an output that spreads a uniform step over the points.
+typedef struct {
+  InvOperation operation;
+  int arity;
+  int32_t in[INV_TAPE_OPERANDS];
+  Kind kind;
+  int32_t uses; // still to come; an output always has one more
+  bool fused;   // into its only user
+  int32_t offset;
+} Value;
+
+typedef struct {
+  InvWalk walk;
+  int32_t count;
+  Value *values;
+  int32_t lanes[KINDS], scratch;
+  int32_t *spare[KINDS], spare_count[KINDS];
+  InvInstruction *instructions;
+  double *constants;
+  int32_t instruction_count, constant_count;
+} Compiler;
+
+static void describe_steps(Compiler *compiler, const bool *uniform) {
+  compiler->count = compiler->walk.count;
+  for (int32_t s = 0; s < compiler->count; s++) {
+    const InvStep *step = &compiler->walk.steps[s];
+    Value *value = &compiler->values[s];
+    value->operation = (InvOperation)step->key.operation;
+    value->arity = step->key.arity;
+    value->kind = uniform[s] ? UNIFORM : value->operation == INV_OP_VARIABLE ? WHOLE : CHUNK;
+    for (int k = 0; k < value->arity; k++) {
+      value->in[k] = step->in[k];
+      compiler->values[step->in[k]].uses++;
+    }
+  }
+}
+
+// Points the walk's roots at the values that the caller reads.
+static void describe_outputs(Compiler *compiler, int count, const InvTapeOutput *outputs) {
+  for (int i = 0; i < count; i++) {
+    int32_t *root = &compiler->walk.roots[i];
+    Value *value = &compiler->values[*root];
+    value->uses++;
+    if (value->kind == CHUNK) value->kind = WHOLE;
+    if (value->kind != UNIFORM || outputs[i].uniform) continue;
+    int32_t spread = compiler->walk.count;
+    while (spread < compiler->count && compiler->values[spread].in[0] != *root) spread++;
+    compiler->values[spread] =
+        (Value){.operation = INV_OP_COPY, .arity = 1, .in = {*root}, .kind = WHOLE, .uses = 1};
+    compiler->count += spread == compiler->count;
+    *root = spread;
+  }
+}
+
+// The interpreter's fastest loops expect a product's uniform factor first.
+static void order_factors(const Compiler *compiler, Value *product) {
+  if (compiler->values[product->in[1]].kind != UNIFORM) return;
+  const int32_t first = product->in[0];
+  product->in[0] = product->in[1];
+  product->in[1] = first;
+}
+
+static bool can_fuse(const Value *sum, const Value *product) {
+  return product->operation == INV_OP_MULTIPLY && product->uses == 1 &&
+         (product->kind == UNIFORM) == (sum->kind == UNIFORM);
+}
+
+static void fuse(Compiler *compiler, Value *sum) {
+  Value *left = &compiler->values[sum->in[0]], *right = &compiler->values[sum->in[1]];
+  const bool adds = sum->operation == INV_OP_ADD;
+  right->fused = can_fuse(sum, right);
+  left->fused = can_fuse(sum, left) && (adds || !right->fused);
+  if (!left->fused && !right->fused) return;
+  const Value *product = left->fused ? left : right;
+  sum->in[2] = sum->in[left->fused];
+  sum->in[0] = product->in[0];
+  sum->in[1] = product->in[1];
+  sum->arity = 3;
+  if (left->fused && right->fused) {
+    sum->operation = INV_OP_ADD_PRODUCTS;
+    sum->in[2] = right->in[0];
+    sum->in[3] = right->in[1];
+    sum->arity = 4;
+  } else if (adds) {
+    sum->operation = INV_OP_MULTIPLY_ADD;
+  } else {
+    sum->operation = left->fused ? INV_OP_MULTIPLY_SUBTRACT : INV_OP_SUBTRACT_PRODUCT;
+  }
+}
+
+static void take_register(Compiler *compiler, Value *value) {
+  const Kind kind = value->kind;
+  if (compiler->spare_count[kind]) {
+    value->offset = compiler->spare[kind][--compiler->spare_count[kind]];
+  } else {
+    value->offset = compiler->scratch;
+    compiler->scratch += compiler->lanes[kind];
+  }
+}
+
+static void set_operand(InvInstruction *instruction, int k, const Value *value) {
+  instruction->offsets[k] = value->offset;
+  instruction->varying |= (uint8_t)((value->kind != UNIFORM) << k);
+  instruction->whole |= (uint8_t)((value->kind == WHOLE) << k);
+}
+
+// A result may take the register of an operand that dies. No uniform register is taken after the
+// prologue, so those that the chunks read last through all of them.
+static void emit(Compiler *compiler, int32_t index) {
+  Value *value = &compiler->values[index];
+  InvInstruction *instruction = &compiler->instructions[compiler->instruction_count++];
+  instruction->operation = (uint8_t)value->operation;
+  if (index < compiler->walk.count) {
+    const InvNodeKey *key = &compiler->walk.steps[index].key;
+    instruction->data = key->resource;
+    instruction->part = (uint8_t)key->part;
+    if (value->operation == INV_OP_CONSTANT) {
+      instruction->data = compiler->constant_count++;
+      compiler->constants[instruction->data] = key->value;
+    }
+  }
+  for (int k = 0; k < INV_TAPE_OPERANDS && value->arity; k++) {
+    Value *operand = &compiler->values[value->in[k < value->arity ? k : 0]];
+    set_operand(instruction, k, operand);
+    if (k < value->arity && --operand->uses == 0)
+      compiler->spare[operand->kind][compiler->spare_count[operand->kind]++] = operand->offset;
+  }
+  take_register(compiler, value);
+  set_operand(instruction, RESULT, value);
+}
+
+static void emit_all(Compiler *compiler, bool uniform) {
+  for (int32_t v = 0; v < compiler->count; v++) {
+    const Value *value = &compiler->values[v];
+    if ((value->kind == UNIFORM) == uniform && !value->fused && value->operation != INV_OP_VARIABLE)
+      emit(compiler, v);
+  }
+}
+
+static InvStatus place_inputs(InvPool *pool, Compiler *compiler, InvTape *tape) {
+  for (int32_t s = 0; s < compiler->walk.count; s++) {
+    Value *value = &compiler->values[s];
+    if (value->operation != INV_OP_VARIABLE) continue;
+    take_register(compiler, value);
+    INV_TRY(INV_RESERVE(pool, tape->input_count + 1, &tape->inputs));
+    tape->inputs[tape->input_count++] = (InvTapeInput){
+        inv_key_variable(&compiler->walk.steps[s].key), value->kind == UNIFORM, value->offset};
+  }
+  return INV_SUCCESS;
+}
+
+static InvStatus allocate(Compiler *compiler, int32_t capacity) {
+  InvPool *pool = compiler->walk.pool;
+  INV_TRY(INV_NEW(pool, capacity, &compiler->values));
+  INV_TRY(INV_NEW(pool, capacity, &compiler->instructions));
+  INV_TRY(INV_NEW(pool, capacity, &compiler->constants));
+  for (int kind = 0; kind < KINDS; kind++) INV_TRY(INV_NEW(pool, capacity, &compiler->spare[kind]));
+  return INV_SUCCESS;
+}
+
+static void choose_sizes(const InvContext *context, int points, Compiler *compiler) {
+  const int longest = inv_device_is_host(context) ? HOST_CHUNK : DEVICE_CHUNK;
+  const int chunks = points > longest ? (points + longest / 2) / longest : 1;
+  compiler->lanes[UNIFORM] = 1;
+  compiler->lanes[CHUNK] = (points + chunks - 1) / chunks;
+  // Arrays a power of two apart would compete for the same sets of the cache.
+  compiler->lanes[WHOLE] = points % 32 ? points : points + 4;
+}
+
+static InvStatus upload(InvPool *pool, const InvGraph *graph, const Compiler *compiler,
+                        InvTapeCode *code) {
+  code->count = compiler->instruction_count;
+  code->chunk = compiler->lanes[CHUNK];
+  INV_TRY(INV_UPLOAD(pool, code->count, compiler->instructions, &code->instructions));
+  INV_TRY(INV_UPLOAD(pool, compiler->constant_count, compiler->constants, &code->constants));
+  if (!graph->resource_count) return INV_SUCCESS;
+  return INV_UPLOAD(pool, graph->resource_count, graph->device_resources, &code->resources);
+}
+
+static InvStatus walk_outputs(InvGraph *graph, int count, const InvTapeOutput *outputs,
+                              InvWalk *walk) {
+  InvPool *pool;
+  InvNode *roots;
+  INV_TRY(inv_pool_create_child(graph->pool, &pool));
+  INV_TRY(INV_NEW(pool, count, &roots));
+  for (int i = 0; i < count; i++) roots[i] = outputs[i].node;
+  INV_TRY(inv_graph_walk(graph, count, roots, INV_EVERY_NODE, walk));
+  inv_pool_release(&pool);
+  return INV_SUCCESS;
+}
+
+InvStatus inv_tape_compile(InvPool *pool, InvGraph *graph, int points, InvUniformity is_uniform,
+                           void *user, int output_count, InvTapeOutput *outputs, InvTape *tape) {
+  Compiler compiler = {0};
+  bool *uniform;
+  *tape = (InvTape){.code.points = points};
+  INV_TRY(walk_outputs(graph, output_count, outputs, &compiler.walk));
+  INV_TRY(inv_walk_mark_uniform(&compiler.walk, is_uniform, user, &uniform));
+  INV_TRY(allocate(&compiler, compiler.walk.count + output_count));
+  choose_sizes(inv_pool_context(pool), points, &compiler);
+  describe_steps(&compiler, uniform);
+  describe_outputs(&compiler, output_count, outputs);
+  for (Value *value = compiler.values; value < compiler.values + compiler.count; value++) {
+    if (value->operation == INV_OP_MULTIPLY) order_factors(&compiler, value);
+    if (value->operation == INV_OP_ADD || value->operation == INV_OP_SUBTRACT)
+      fuse(&compiler, value);
+  }
+  INV_TRY(place_inputs(pool, &compiler, tape));
+  emit_all(&compiler, true);
+  tape->code.prologue = compiler.instruction_count;
+  emit_all(&compiler, false);
+  for (int i = 0; i < output_count; i++)
+    outputs[i].offset = compiler.values[compiler.walk.roots[i]].offset;
+  tape->scratch = compiler.scratch;
+  INV_TRY(upload(pool, graph, &compiler, &tape->code));
+  inv_pool_release(&compiler.walk.pool);
+  return INV_SUCCESS;
+}
