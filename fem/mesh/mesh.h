@@ -1,5 +1,5 @@
-// One level of a mesh, as one rank holds it: its own cells, and no ghost cells. A rank may be empty.
-// The arrays are on the host.
+// One level of a mesh, as one rank holds it: its own cells, and no ghost cells. A rank may be
+// empty. The arrays are on the host.
 #ifndef INV_MESH_MESH_H
 #define INV_MESH_MESH_H
 
@@ -8,7 +8,7 @@
 #include "element/element.h"
 #include "exchange/star.h"
 
-enum { INV_MAX_CELL_BLOCKS = 2 };
+enum { INV_MAX_CELL_BLOCKS = 2, INV_MAX_GEOMETRY_NODES = 27 };
 
 // The cells of one shape, in an order that keeps neighbours close: in a box, along rows of x. Every
 // rank has the same blocks, empty or not. A cell may have either orientation.
@@ -24,6 +24,28 @@ typedef struct {
   double origin[3], matrix[3][3];
 } InvChildMap;
 
+// A cell, or one of its facets, edges or vertices.
+typedef struct {
+  int32_t cell;
+  unsigned mask; // of the cell's vertices
+} InvCellPart;
+
+// A part that several cells share is listed with the one of lowest id.
+typedef struct {
+  int dimension, tag;
+  const char *name; // or null
+  int64_t total;    // on all ranks
+  int32_t count;
+  InvCellPart *parts;
+} InvGroup;
+
+// A polynomial on each cell, which follows the cells through partitioning and refinement.
+typedef struct {
+  const char *name; // null for the geometry of curved cells
+  int order, components;
+  double *values[INV_MAX_CELL_BLOCKS]; // [cell of the block][node][component]
+} InvCellData;
+
 struct InvMesh {
   InvPool *pool;
   InvContext *context;
@@ -32,11 +54,25 @@ struct InvMesh {
   int block_count;
   InvCellBlock blocks[INV_MAX_CELL_BLOCKS];
   int32_t cell_count;
-  int64_t *cell_ids; // the same under any partition, as are the vertex ids and a cell's vertex order
+  int64_t
+      *cell_ids; // the same under any partition, as are the vertex ids and a cell's vertex order
 
   int32_t vertex_count;
   int64_t *vertex_ids;
   double (*coordinates)[3];
+  bool *shared; // true at least for the vertices that another rank has too
+
+  // Of the whole mesh.
+  int64_t cell_totals[INV_SHAPE_COUNT], vertex_total;
+  int64_t vertex_id_limit; // above every vertex id
+  double measure;
+
+  int group_count;
+  InvGroup *groups; // by falling dimension, then by tag; every rank has them all
+  InvGroup exterior;
+
+  int data_count;
+  InvCellData *data; // the geometry first, if the cells are curved
 
   // The next coarser level, with its own partition, or null. A parent has its child's shape.
   InvMesh *coarser;
@@ -44,12 +80,35 @@ struct InvMesh {
   uint16_t *child_kinds; // of each cell, into `child_maps`
   int child_map_count;
   InvChildMap *child_maps;
+
+  const struct InvBox *box; // if the mesh is one
+
+  // Built at their first use.
+  struct InvSpace *spaces;
+  struct InvTree *tree;
+  struct InvMeshCache *cache;
 };
 
 typedef struct {
   int32_t cell; // among the rank's cells
   int32_t facet;
 } InvFacet;
+
+// The index of the block that holds a cell.
+static inline int inv_mesh_block_of(const InvMesh *mesh, int32_t cell) {
+  return cell >= mesh->blocks[0].count;
+}
+
+static inline InvShape inv_mesh_cell_shape(const InvMesh *mesh, int32_t cell) {
+  return mesh->blocks[inv_mesh_block_of(mesh, cell)].shape;
+}
+
+int32_t *inv_mesh_cell_vertices(const InvMesh *mesh, int32_t cell);
+// Whether the second square or cube continues a row: its low face in x is the first one's high
+// face.
+bool inv_cells_joined(InvShape shape, const int32_t *first, const int32_t *second);
+// How many cells of a block, from `start` within it, make a row. It is 1 for simplices.
+int32_t inv_block_row_length(const InvCellBlock *block, int32_t start);
 
 // The nodes of a cell's geometry, in the order of the element of `geometry_order`.
 void inv_mesh_cell_nodes(const InvMesh *mesh, int32_t cell, double (*nodes)[3]);
@@ -62,5 +121,9 @@ InvStatus inv_mesh_select_cells(InvPool *pool, const InvMesh *mesh, const char *
                                 int32_t *count, int32_t **cells);
 InvStatus inv_mesh_select_facets(InvPool *pool, const InvMesh *mesh, const char *where,
                                  int32_t *count, InvFacet **facets);
+// The same in no order and with repeats, for groups of any dimension from `lowest` to `highest`. A
+// name or tag that several dimensions use means the highest of them.
+InvStatus inv_mesh_select_parts(InvPool *pool, const InvMesh *mesh, const char *where, int lowest,
+                                int highest, int32_t *count, InvCellPart **parts);
 
 #endif

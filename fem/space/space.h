@@ -11,10 +11,10 @@ typedef enum {
   INV_SPACE_CONSTANT, // one value, which the first rank owns
 } InvSpaceKind;
 
-// Owned dofs come first, and each owned Lagrange dof belongs to one of the rank's cells. Along a row
-// of quadrilaterals or hexahedra, the same node of successive cells has successive numbers, so that
-// a batch loads it at once.
-typedef struct {
+// Owned dofs come first, and each owned Lagrange dof belongs to one of the rank's cells. Along a
+// row of quadrilaterals or hexahedra, the same node of successive cells has successive numbers, so
+// that a batch loads it at once.
+typedef struct InvSpace {
   InvMesh *mesh;
   InvSpaceKind kind;
   int order;
@@ -22,6 +22,7 @@ typedef struct {
   int64_t global_size;
   InvStar *halo;                           // by dof number
   int32_t *cell_dofs[INV_MAX_CELL_BLOCKS]; // [cell of the block][node], on the host
+  struct InvSpace *next;                   // in the mesh's list
 } InvSpace;
 
 // Collective. The mesh builds each space once, and owns it.
@@ -32,6 +33,8 @@ InvStatus inv_space_coordinates(InvPool *pool, const InvSpace *space, double (**
 // Collective. Sets `marks[dof]` to 1 on the closure of any rank's facets, ghosts included.
 InvStatus inv_space_mark_facets(const InvSpace *space, int32_t count, const InvFacet *facets,
                                 int32_t *marks);
+// The same for a union of groups of facets, edges or points, or for the whole boundary.
+InvStatus inv_space_mark_groups(const InvSpace *space, const char *where, int32_t *marks);
 
 // Scalar components side by side in one vector: component c is block c of the layout.
 typedef struct {
