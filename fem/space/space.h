@@ -28,7 +28,7 @@ typedef struct InvSpace {
 // Collective. The mesh builds each space once, and owns it.
 InvStatus inv_mesh_get_space(InvMesh *mesh, InvSpaceKind kind, int order, const InvSpace **space);
 
-// The positions of the dofs, ghosts included. Not collective.
+// The positions of the dofs, ghosts included; the origin for regions and constants. Not collective.
 InvStatus inv_space_coordinates(InvPool *pool, const InvSpace *space, double (**coordinates)[3]);
 // Collective. Sets `marks[dof]` to 1 on the closure of any rank's facets, ghosts included.
 InvStatus inv_space_mark_facets(const InvSpace *space, int32_t count, const InvFacet *facets,

@@ -1,0 +1,32 @@
+// What the makers of meshes share.
+#ifndef INV_MESH_BUILD_H
+#define INV_MESH_BUILD_H
+
+#include "mesh/mesh.h"
+
+// Collective. Runs `make` with a pool for the mesh and one for temporaries, and agrees on its
+// status.
+typedef InvStatus (*InvMeshMaker)(InvPool *pool, InvPool *scratch, const void *input,
+                                  InvMesh **mesh);
+InvStatus inv_mesh_make(InvContext *context, InvMeshMaker make, const void *input, InvMesh **mesh);
+
+// Refuses a rank's share of cells that would overflow its indices or the machine's memory.
+InvStatus inv_mesh_check_size(InvContext *context, double cells);
+
+// A mesh without cells. One made like another has its blocks, totals, groups and kinds of data.
+InvStatus inv_mesh_new(InvPool *pool, int dimension, InvMesh **mesh);
+InvStatus inv_mesh_new_like(InvPool *pool, const InvMesh *like, InvMesh **mesh);
+
+// Room for the cells that the blocks count, with their data, and for vertices.
+InvStatus inv_mesh_allocate_cells(InvMesh *mesh);
+InvStatus inv_mesh_allocate_vertices(InvMesh *mesh, int32_t count);
+
+InvStatus inv_group_add(InvPool *pool, InvGroup *group, int32_t cell, unsigned mask);
+// The groups, and then the exterior at the index `group_count`.
+InvGroup *inv_mesh_group_at(InvMesh *mesh, int index);
+
+// One cell's values, and how many there are for each cell of a block.
+double *inv_cell_data_at(const InvMesh *mesh, const InvCellData *data, int32_t cell);
+int inv_cell_data_width(const InvCellData *data, InvShape shape);
+
+#endif

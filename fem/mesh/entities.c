@@ -1,0 +1,70 @@
+// A chained table whose hash is the sum of the vertices. Unlike a scrambling hash it keeps the
+// mesh's locality, and unlike the lowest vertex it has no long chain where many cells meet.
+#include "mesh/entities.h"
+
+typedef struct InvEntity {
+  int32_t lowest[INV_MAX_ENTITY_VERTICES - 1]; // ascending; the sum implies the last vertex
+  int32_t next;                                // like the heads, an index plus one
+} InvEntity;
+
+InvStatus inv_entities_create(InvPool *pool, int32_t vertex_count, int size, InvEntities *table) {
+  *table = (InvEntities){.pool = pool, .size = size};
+  return INV_NEW(pool, (int64_t)size * vertex_count, &table->heads);
+}
+
+static inline void order_pair(int32_t *low, int32_t *high) {
+  const int32_t a = *low, b = *high;
+  *low = a < b ? a : b;
+  *high = a < b ? b : a;
+}
+
+// Returns the head of the entity's chain.
+static inline int32_t *make_key(const InvEntities *table, const int32_t *vertices, InvEntity *key) {
+  int32_t v[INV_MAX_ENTITY_VERTICES];
+  int64_t sum = 0;
+  for (int i = 0; i < INV_MAX_ENTITY_VERTICES; i++) {
+    v[i] = i < table->size ? vertices[i] : 0;
+    sum += v[i];
+  }
+  order_pair(&v[0], &v[1]);
+  order_pair(&v[2], &v[3]);
+  order_pair(&v[0], &v[2]);
+  order_pair(&v[1], &v[3]);
+  order_pair(&v[1], &v[2]);
+  *key = (InvEntity){{v[0], v[1], v[2]}, table->heads[sum]};
+  return &table->heads[sum];
+}
+
+static inline int32_t search(const InvEntities *table, const InvEntity *key) {
+  int32_t link = key->next;
+  while (link) {
+    const InvEntity *entity = &table->entities[link - 1];
+    if (entity->lowest[2] == key->lowest[2] && entity->lowest[1] == key->lowest[1] &&
+        entity->lowest[0] == key->lowest[0])
+      break;
+    link = entity->next;
+  }
+  return link - 1;
+}
+
+int32_t inv_entities_find(const InvEntities *table, const int32_t *vertices) {
+  InvEntity key;
+  make_key(table, vertices, &key);
+  return search(table, &key);
+}
+
+InvStatus inv_entities_add(InvEntities *table, const int32_t *vertices, int32_t *index) {
+  enum { GROWTH = 1024 };
+  InvEntity key;
+  int32_t *head = make_key(table, vertices, &key);
+  *index = search(table, &key);
+  if (*index >= 0) return INV_SUCCESS;
+  if (table->count == table->capacity) {
+    table->capacity += GROWTH;
+    INV_TRY(INV_RESERVE(table->pool, table->capacity, &table->entities));
+  }
+  table->entities[table->count] = key;
+  *index = table->count++;
+  *head = table->count;
+  return INV_SUCCESS;
+}

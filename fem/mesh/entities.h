@@ -1,0 +1,29 @@
+// Numbers a rank's edges or faces, each given by its vertices in any order, as they are first met.
+#ifndef INV_MESH_ENTITIES_H
+#define INV_MESH_ENTITIES_H
+
+#include "core/pool.h"
+
+enum { INV_MAX_ENTITY_VERTICES = 4 };
+
+typedef struct {
+  InvPool *pool;
+  int size; // the vertices of each entity
+  int32_t count, capacity;
+  int32_t *heads;
+  struct InvEntity *entities;
+} InvEntities;
+
+InvStatus inv_entities_create(InvPool *pool, int32_t vertex_count, int size, InvEntities *table);
+InvStatus inv_entities_add(InvEntities *table, const int32_t *vertices, int32_t *index);
+// Negative for one that is not there.
+int32_t inv_entities_find(const InvEntities *table, const int32_t *vertices);
+
+// Copies the vertices of a part of a cell, and returns how many there are.
+static inline int inv_part_vertices(const int32_t *cell, unsigned mask, int32_t *vertices) {
+  int count = 0;
+  for (; mask; mask &= mask - 1) vertices[count++] = cell[__builtin_ctz(mask)];
+  return count;
+}
+
+#endif

@@ -1,0 +1,191 @@
+#include "mesh/locate.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "exchange/collective.h"
+#include "mesh/geometry.h"
+
+// A cell holds the points within this part of its size, and within the rounding of the coordinates.
+static const double cell_tolerance = 1e-9;
+
+static double rounding_at(const double point[3]) {
+  return 8 * DBL_EPSILON * (fabs(point[0]) + fabs(point[1]) + fabs(point[2]));
+}
+
+static double size_of(const InvBounds *bounds) {
+  double size = 0;
+  for (int d = 0; d < 3; d++) size += bounds->upper[d] - bounds->lower[d];
+  return size;
+}
+
+static InvStatus check_points(InvContext *context, int64_t count, const double (*points)[3]) {
+  for (int64_t p = 0; p < count; p++)
+    if (!isfinite(points[p][0]) || !isfinite(points[p][1]) || !isfinite(points[p][2]))
+      return INV_FAIL(context, INV_ERROR_INPUT, "the point in row %lld is not finite",
+                      (long long)p + 1);
+  return INV_SUCCESS;
+}
+
+typedef struct {
+  const InvMesh *mesh;
+  double point[3];
+  int64_t id; // of the best cell so far
+  InvLocation location;
+} Holder;
+
+static void try_cell(void *search, int32_t cell) {
+  Holder *holder = search;
+  const InvMesh *mesh = holder->mesh;
+  if (mesh->cell_ids[cell] > holder->id) return;
+  const InvBounds bounds = inv_cell_bounds(mesh, cell);
+  const double tolerance = cell_tolerance * size_of(&bounds) + rounding_at(holder->point);
+  if (!inv_bounds_within(&bounds, holder->point, tolerance)) return;
+  InvCellMap map;
+  double reference[3];
+  inv_cell_map_load(mesh, cell, &map);
+  const unsigned whole = inv_shape_mask(map.shape);
+  if (!(inv_cell_map_project(&map, whole, false, holder->point, reference) <= tolerance)) return;
+  holder->id = mesh->cell_ids[cell];
+  holder->location.cell = cell;
+  memcpy(holder->location.reference, reference, sizeof reference);
+}
+
+// Each point's best cell on this rank, with its id.
+static InvStatus find_candidates(InvPool *pool, InvMesh *mesh, int64_t count,
+                                 const double (*points)[3], int64_t *ids, int64_t *found_count,
+                                 InvLocation **found) {
+  if (!mesh->tree)
+    INV_TRY(inv_tree_create(mesh->pool, mesh->cell_count, inv_cell_bounds, mesh, &mesh->tree));
+  const double reach = mesh->cell_count ? cell_tolerance * size_of(&mesh->tree->bounds[1]) : 0;
+  INV_TRY(INV_RESERVE(pool, 1, found));
+  for (int64_t p = 0; p < count; p++) {
+    Holder holder = {.mesh = mesh, .id = INT64_MAX, .location.point = p};
+    memcpy(holder.point, points[p], sizeof(double) * mesh->dimension);
+    const double radius = reach + rounding_at(holder.point);
+    inv_tree_visit(mesh->tree, holder.point, &radius, try_cell, &holder);
+    ids[p] = holder.id;
+    if (holder.id == INT64_MAX) continue;
+    INV_TRY(INV_RESERVE(pool, *found_count + 1, found));
+    (*found)[(*found_count)++] = holder.location;
+  }
+  return INV_SUCCESS;
+}
+
+static InvStatus fail_outside(InvMesh *mesh, int64_t count, const double (*points)[3],
+                              const int64_t *ids, int64_t row) {
+  const double *point = points[row];
+  double nearest[1][3], distance = 0;
+  INV_TRY(inv_mesh_nearest(mesh, NULL, 1, &points[row], nearest, &distance));
+  char height[32] = "", others[64] = "";
+  long long more = 0;
+  for (int64_t p = row + 1; p < count; p++) more += ids[p] == INT64_MAX;
+  if (mesh->dimension == 3) (void)snprintf(height, sizeof height, ", %.12g", point[2]);
+  if (more) (void)snprintf(others, sizeof others, "; later rows outside it: %lld", more);
+  return INV_FAIL(mesh->context, INV_ERROR_INPUT,
+                  "the point (%.12g, %.12g%s) in row %lld is outside the mesh, at a distance of "
+                  "%.3g%s",
+                  point[0], point[1], height, (long long)row + 1, distance, others);
+}
+
+InvStatus inv_mesh_locate(InvPool *pool, InvMesh *mesh, int64_t count, const double (*points)[3],
+                          int32_t *found_count, InvLocation **found) {
+  if (count > INT32_MAX)
+    return INV_FAIL(mesh->context, INV_ERROR_INPUT, "%lld points overflow 32-bit indices",
+                    (long long)count);
+  InvPool *scratch;
+  int64_t *ids, candidates = 0;
+  *found = NULL;
+  *found_count = 0;
+  INV_TRY(check_points(mesh->context, count, points));
+  INV_TRY(inv_pool_create_child(pool, &scratch));
+  INV_TRY(INV_NEW(scratch, count, &ids));
+  INV_TRY(find_candidates(pool, mesh, count, points, ids, &candidates, found));
+  INV_TRY(inv_all_reduce(mesh->context, INV_INT64, count, INV_MIN, ids));
+  for (int64_t p = 0; p < count; p++)
+    if (ids[p] == INT64_MAX) return fail_outside(mesh, count, points, ids, p);
+  for (int64_t i = 0; i < candidates; i++) {
+    const InvLocation location = (*found)[i];
+    if (mesh->cell_ids[location.cell] == ids[location.point]) (*found)[(*found_count)++] = location;
+  }
+  inv_pool_release(&scratch);
+  return INV_SUCCESS;
+}
+
+typedef struct {
+  const InvMesh *mesh;
+  InvCellPart *parts;
+  double point[3];
+  double distance, position[3];
+  int64_t id; // of the nearest part's cell, which breaks ties
+} Nearest;
+
+static InvBounds bounds_of_part(const void *source, int32_t item) {
+  const Nearest *nearest = source;
+  return inv_part_bounds(nearest->mesh, nearest->parts[item]);
+}
+
+static void try_part(void *search, int32_t item) {
+  Nearest *nearest = search;
+  const InvCellPart part = nearest->parts[item];
+  const InvBounds bounds = bounds_of_part(nearest, item);
+  if (!inv_bounds_within(&bounds, nearest->point, nearest->distance * (1 + cell_tolerance))) return;
+  InvCellMap map;
+  double reference[3];
+  inv_cell_map_load(nearest->mesh, part.cell, &map);
+  const double distance = inv_cell_map_project(&map, part.mask, true, nearest->point, reference);
+  const int64_t id = nearest->mesh->cell_ids[part.cell];
+  if (distance > nearest->distance || (distance == nearest->distance && id > nearest->id)) return;
+  const InvMapped at = inv_cell_map_apply(&map, reference);
+  for (int d = 0; d < 3; d++) nearest->position[d] = map.origin[d] + at.position[d];
+  nearest->distance = distance;
+  nearest->id = id;
+}
+
+// Keeps, of all the ranks' answers, the nearest one with the lowest id.
+static InvStatus agree_on_nearest(InvPool *scratch, int64_t count, const Nearest *mine,
+                                  double (*positions)[3], double *distances) {
+  InvContext *context = inv_pool_context(scratch);
+  int64_t *ids;
+  INV_TRY(INV_NEW(scratch, count, &ids));
+  for (int64_t p = 0; p < count; p++) distances[p] = mine[p].distance;
+  INV_TRY(inv_all_reduce(context, INV_REAL64, count, INV_MIN, distances));
+  for (int64_t p = 0; p < count; p++)
+    ids[p] = mine[p].distance == distances[p] ? mine[p].id : INT64_MAX;
+  INV_TRY(inv_all_reduce(context, INV_INT64, count, INV_MIN, ids));
+  for (int64_t p = 0; p < count; p++)
+    for (int d = 0; d < 3; d++) positions[p][d] = mine[p].id == ids[p] ? mine[p].position[d] : 0;
+  return inv_all_reduce(context, INV_REAL64, 3 * count, INV_SUM, positions);
+}
+
+static InvStatus find_nearest(InvPool *scratch, const InvMesh *mesh, const char *where,
+                              int64_t count, const double (*points)[3], Nearest **mine) {
+  Nearest blank = {.mesh = mesh, .distance = INFINITY, .id = INT64_MAX};
+  int32_t part_count;
+  InvTree *tree;
+  INV_TRY(check_points(mesh->context, count, points));
+  INV_TRY(inv_mesh_select_parts(scratch, mesh, where, 0, mesh->dimension - 1, &part_count,
+                                &blank.parts));
+  INV_TRY(inv_tree_create(scratch, part_count, bounds_of_part, &blank, &tree));
+  INV_TRY(INV_NEW(scratch, count, mine));
+  for (int64_t p = 0; p < count; p++) {
+    Nearest *nearest = &(*mine)[p];
+    *nearest = blank;
+    memcpy(nearest->point, points[p], sizeof(double) * mesh->dimension);
+    inv_tree_visit(tree, nearest->point, &nearest->distance, try_part, nearest);
+  }
+  return INV_SUCCESS;
+}
+
+InvStatus inv_mesh_nearest(InvMesh *mesh, const char *where, int64_t count,
+                           const double (*points)[3], double (*nearest)[3], double *distances) {
+  InvPool *scratch;
+  Nearest *mine = NULL;
+  INV_TRY(inv_pool_create_child(mesh->pool, &scratch));
+  InvStatus status = find_nearest(scratch, mesh, where, count, points, &mine);
+  if (!status) status = agree_on_nearest(scratch, count, mine, nearest, distances);
+  inv_pool_release(&scratch);
+  return status;
+}
