@@ -65,6 +65,31 @@ static InvStatus make_room(InvGraph *graph) {
   return INV_SUCCESS;
 }
 
+static bool is_linear(const InvGraph *graph, const InvNodeKey *key) {
+  bool linear[INV_MAX_ARITY] = {false}, plain[INV_MAX_ARITY] = {false};
+  for (int k = 0; k < key->arity; k++) {
+    linear[k] = graph->nodes[key->in[k]].linear;
+    plain[k] = !(graph->nodes[key->in[k]].slots & 1U << INV_SLOT_ADJOINT);
+  }
+  switch (key->operation) {
+  case INV_OP_CONSTANT:
+    return key->value == 0;
+  case INV_OP_VARIABLE:
+    return key->in[0] == INV_SLOT_ADJOINT;
+  case INV_OP_ADD:
+  case INV_OP_SUBTRACT:
+    return linear[0] && linear[1];
+  case INV_OP_MULTIPLY:
+    return (linear[0] && plain[1]) || (plain[0] && linear[1]);
+  case INV_OP_DIVIDE:
+    return linear[0] && plain[1];
+  case INV_OP_SELECT:
+    return plain[0] && linear[1] && linear[2];
+  default:
+    return false;
+  }
+}
+
 static InvNode intern(InvGraph *graph, InvNodeKey key) {
   if (graph->status) return INV_ZERO;
   if (graph->count == MAX_NODES)
@@ -74,7 +99,8 @@ static InvNode intern(InvGraph *graph, InvNodeKey key) {
   if (*entry) return *entry - 1;
   unsigned slots = key.operation == INV_OP_VARIABLE ? 1U << key.in[0] : 0;
   for (int k = 0; k < key.arity; k++) slots |= graph->nodes[key.in[k]].slots;
-  graph->nodes[graph->count] = (InvNodeData){.key = key, .slots = slots};
+  graph->nodes[graph->count] =
+      (InvNodeData){.key = key, .slots = slots, .linear = is_linear(graph, &key)};
   *entry = ++graph->count;
   return *entry - 1;
 }

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
   InvNodeKey key;
   unsigned slots;
+  bool linear;  // in the test functions, with no part that lacks them
   int32_t step; // one more than its place in the walk under way, or zero
 } InvNodeData;
 

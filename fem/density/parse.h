@@ -45,7 +45,7 @@ enum {
 // The value lives in `pool`.
 InvStatus inv_parse(InvPool *pool, const InvScope *scope, const char *text, unsigned allowed,
                     InvValue *value);
-// A scalar if `count` is 1, and otherwise a vector of that length.
+// A scalar if `count` is 1, and otherwise a vector of that length, for which 0 may stand.
 InvStatus inv_parse_nodes(const InvScope *scope, const char *text, unsigned allowed, int count,
                           InvNode *nodes);
 

@@ -1,0 +1,145 @@
+// The language's functions that act on variables: grad, div, old, at, and the user's laws.
+#include <string.h>
+
+#include "density/names.h"
+
+// No text names this slot, so it marks a derivative that the elements cannot give.
+static const InvVariable unavailable = {INV_SLOT_ADJOINT_STEP, 0, 0};
+
+typedef struct {
+  InvGraph *graph;
+  int index; // a direction or a point
+} Along;
+
+static InvNode spatial_seed(void *user, InvVariable variable) {
+  const Along *along = user;
+  if (variable.slot == INV_SLOT_POSITION)
+    return variable.component % INV_POINT_STRIDE == along->index ? INV_ONE : INV_ZERO;
+  if (variable.jet || variable.slot == INV_SLOT_NORMAL)
+    return inv_graph_variable(along->graph, unavailable);
+  variable.jet = 1 + along->index;
+  return inv_graph_variable(along->graph, variable);
+}
+
+// Adds a node's derivative in a direction to `sum`.
+static InvStatus add_slope(const InvAlgebra *algebra, InvNode node, int direction, InvNode *sum) {
+  const unsigned slots = (1U << INV_SLOT_CELL_SIZE) - 1; // the fields, the position and the normal
+  Along along = {algebra->graph, direction};
+  const InvNode slope = inv_graph_tangent(algebra->graph, node, slots, spatial_seed, &along);
+  if (inv_graph_slots(algebra->graph, slope) & 1U << unavailable.slot)
+    return INV_FAIL(algebra->context, INV_ERROR_INPUT,
+                    "this needs second derivatives of a field (or those of the normal), which "
+                    "Lagrange elements lack; integrate by parts");
+  *sum = inv_graph_add(algebra->graph, *sum, slope);
+  return INV_SUCCESS;
+}
+
+InvStatus inv_value_grad(const InvAlgebra *algebra, const InvValue *in, InvValue *result) {
+  const int dimension = algebra->world->dimension;
+  int shape[INV_MAX_RANK + 1];
+  memcpy(shape, in->shape, sizeof in->shape);
+  shape[in->rank] = dimension;
+  INV_TRY(inv_value_create(algebra, in->rank + 1, shape, result));
+  for (int e = 0; e < result->size; e++)
+    INV_TRY(add_slope(algebra, in->nodes[e / dimension], e % dimension, &result->nodes[e]));
+  return INV_SUCCESS;
+}
+
+InvStatus inv_value_div(const InvAlgebra *algebra, const InvValue *in, InvValue *result) {
+  const int dimension = algebra->world->dimension;
+  if (!in->rank || in->shape[in->rank - 1] != dimension)
+    return INV_FAIL(algebra->context, INV_ERROR_INPUT,
+                    "div needs a vector of %d, or a matrix with as many columns, not %s", dimension,
+                    inv_value_describe(in).text);
+  INV_TRY(inv_value_create(algebra, in->rank - 1, in->shape, result));
+  for (int e = 0; e < in->size; e++)
+    INV_TRY(add_slope(algebra, in->nodes[e], e % dimension, &result->nodes[e / dimension]));
+  return INV_SUCCESS;
+}
+
+static InvStatus substitute(const InvAlgebra *algebra, InvValue in, InvReplacement replace,
+                            void *user, InvValue *result) {
+  INV_TRY(inv_value_create(algebra, in.rank, in.shape, result));
+  for (int e = 0; e < in.size; e++)
+    result->nodes[e] = inv_graph_substitute(algebra->graph, in.nodes[e], replace, user);
+  return INV_SUCCESS;
+}
+
+static InvNode a_step_ago(void *graph, InvVariable variable) {
+  if (variable.slot == INV_SLOT_STATE) variable.slot = INV_SLOT_OLD_STATE;
+  const InvNode node = inv_graph_variable(graph, variable);
+  if (variable.slot != INV_SLOT_TIME || variable.component) return node;
+  return inv_graph_subtract(graph, node,
+                            inv_graph_variable(graph, (InvVariable){INV_SLOT_TIME, 1, 0}));
+}
+
+InvStatus inv_value_old(const InvAlgebra *algebra, const InvValue *in, InvValue *result) {
+  INV_TRY(inv_algebra_require_time(algebra, "old"));
+  for (int e = 0; e < in->size; e++)
+    if (inv_graph_slots(algebra->graph, in->nodes[e]) & 1U << INV_SLOT_OLD_STATE)
+      return INV_FAIL(algebra->context, INV_ERROR_INPUT,
+                      "old reaches back one step, so it cannot hold another old");
+  return substitute(algebra, *in, a_step_ago, algebra->graph, result);
+}
+
+static InvNode at_point(void *user, InvVariable variable) {
+  const Along *along = user;
+  if (variable.slot < INV_SLOT_TIME && !inv_variable_point(variable))
+    variable.component += along->index * INV_POINT_STRIDE;
+  return inv_graph_variable(along->graph, variable);
+}
+
+InvStatus inv_value_at(const InvAlgebra *algebra, int point, InvValue *value) {
+  return substitute(algebra, *value, at_point, &(Along){algebra->graph, point}, value);
+}
+
+static InvNode law_argument(void *in, InvVariable variable) {
+  return ((const InvValue *)in)[-1 - variable.component].nodes[0];
+}
+
+typedef struct {
+  InvGraph *graph;
+  double values[2]; // t and dt
+} Moment;
+
+static InvNode at_moment(void *user, InvVariable variable) {
+  const Moment *moment = user;
+  return inv_graph_constant(moment->graph, moment->values[variable.component]);
+}
+
+// An argument that the time alone decides is checked at once, at the first and the last step.
+static InvStatus check_range(const InvAlgebra *algebra, const InvBinding *binding,
+                             InvNode argument) {
+  const InvWorld *world = algebra->world;
+  const unsigned slots = inv_graph_slots(algebra->graph, argument);
+  if (slots & ~(1U << INV_SLOT_TIME)) return INV_SUCCESS;
+  for (int end = 0; end < 2; end++) {
+    Moment moment = {algebra->graph, {0, 0}};
+    if (slots) {
+      const double *step = &world->times[end ? world->steps - 1 : 0];
+      moment = (Moment){algebra->graph, {step[1], step[1] - step[0]}};
+    }
+    double value = 0;
+    inv_graph_is_constant(
+        algebra->graph, inv_graph_substitute(algebra->graph, argument, at_moment, &moment), &value);
+    if (value < binding->law.lowest || value > binding->law.highest)
+      return INV_FAIL(algebra->context, INV_ERROR_INPUT,
+                      "the table '%s' is read at %g, outside its range; extend it, or let its ends "
+                      "hold",
+                      binding->name, value);
+  }
+  return INV_SUCCESS;
+}
+
+InvStatus inv_value_apply_law(const InvAlgebra *algebra, const InvBinding *binding,
+                              const InvValue *in, InvValue *result) {
+  InvGraph *graph = algebra->graph;
+  const InvLaw *law = &binding->law;
+  const InvNode time = inv_graph_variable(graph, (InvVariable){INV_SLOT_TIME, 0, 0});
+  INV_TRY(check_range(algebra, binding, in->nodes[0]));
+  if (law->step_mean == INV_ZERO || in->nodes[0] != time)
+    return inv_value_from_node(
+        algebra, inv_graph_substitute(graph, law->body, law_argument, (void *)in), result);
+  INV_TRY(check_range(algebra, binding, inv_graph_substitute(graph, time, a_step_ago, graph)));
+  return inv_value_from_node(algebra, law->step_mean, result);
+}

@@ -1,0 +1,50 @@
+// What names mean: values, points and the user's functions.
+#ifndef INV_DENSITY_SCOPE_H
+#define INV_DENSITY_SCOPE_H
+
+#include "density/nodes.h"
+#include "density/parse.h"
+
+// A table or a C function, as a node of the variables inv_law_argument(k).
+typedef struct {
+  int arity;
+  InvNode body;
+  InvNode step_mean;      // what a step table gives for the argument t; otherwise INV_ZERO
+  double lowest, highest; // of the first argument, or infinite
+} InvLaw;
+
+static inline InvVariable inv_law_argument(int k) {
+  return (InvVariable){INV_SLOT_COLUMN, -1 - k, 0};
+}
+
+typedef struct {
+  const char *name;
+  enum { INV_BOUND_VALUE, INV_BOUND_POINT, INV_BOUND_LAW } kind;
+  InvValue value;
+  int point;
+  InvLaw law;
+} InvBinding;
+
+// What a scope shares with its descendants.
+typedef struct {
+  InvGraph *graph;
+  int dimension;
+  int64_t steps; // zero if steady
+  const double *times;
+} InvWorld;
+
+struct InvScope {
+  InvPool *pool;
+  InvWorld *world;
+  const InvScope *parent;
+  int count;
+  InvBinding *bindings;
+};
+
+// Null if neither the scope nor an ancestor holds the name.
+const InvBinding *inv_scope_find(const InvScope *scope, const char *name);
+// The error that binding the name would give, if any.
+InvStatus inv_scope_check_name(const InvScope *scope, const char *name);
+InvStatus inv_scope_bind_law(InvScope *scope, const char *name, InvLaw law);
+
+#endif
