@@ -18,6 +18,9 @@ int inv_shape_dimension(InvShape shape);
 int inv_shape_vertex_count(InvShape shape);
 int inv_shape_facet_count(InvShape shape);
 bool inv_shape_is_tensor(InvShape shape);
+// Gmsh, VTK and MFEM go round the faces of a square or cube. This turns their vertex numbers into
+// ours, and ours into theirs.
+int inv_shape_cyclic_vertex(InvShape shape, int vertex);
 // The outward unit normal of a facet of the reference cell.
 void inv_shape_normal(InvShape shape, int facet, double normal[3]);
 

@@ -37,6 +37,10 @@ int inv_shape_facet_count(InvShape shape) {
   return inv_shape_is_tensor(shape) ? 2 * dimension : dimension + 1;
 }
 
+int inv_shape_cyclic_vertex(InvShape shape, int vertex) {
+  return inv_shape_is_tensor(shape) ? vertex ^ (vertex >> 1 & 1) : vertex;
+}
+
 void inv_shape_normal(InvShape shape, int facet, double normal[3]) {
   const int dimension = inv_shape_dimension(shape);
   normal[0] = normal[1] = normal[2] = 0;

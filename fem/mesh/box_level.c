@@ -139,6 +139,7 @@ static InvStatus describe(InvMesh *mesh) {
     mesh->vertex_total *= box->sides[d] + 1;
     mesh->measure *= box->upper[d] - box->lower[d];
   }
+  mesh->cell_id_limit = mesh->cell_totals[box->shape];
   mesh->vertex_id_limit = mesh->vertex_total;
   mesh->group_count = 1 + 2 * mesh->dimension;
   INV_TRY(INV_NEW(mesh->pool, mesh->group_count, &mesh->groups));

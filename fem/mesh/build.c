@@ -55,6 +55,7 @@ InvStatus inv_mesh_new_like(InvPool *pool, const InvMesh *like, InvMesh **mesh) 
                                      .geometry_order = like->blocks[b].geometry_order};
   memcpy(made->cell_totals, like->cell_totals, sizeof made->cell_totals);
   made->vertex_total = like->vertex_total;
+  made->cell_id_limit = like->cell_id_limit;
   made->vertex_id_limit = like->vertex_id_limit;
   made->measure = like->measure;
   made->exterior.total = like->exterior.total;

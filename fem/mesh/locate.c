@@ -21,12 +21,19 @@ static double size_of(const InvBounds *bounds) {
   return size;
 }
 
-static InvStatus check_points(InvContext *context, int64_t count, const double (*points)[3]) {
-  for (int64_t p = 0; p < count; p++)
-    if (!isfinite(points[p][0]) || !isfinite(points[p][1]) || !isfinite(points[p][2]))
-      return INV_FAIL(context, INV_ERROR_INPUT, "the point in row %lld is not finite",
-                      (long long)p + 1);
+static InvStatus check_points(InvContext *context, int64_t count, const double (*points)[3],
+                              int64_t *refused) {
+  for (int64_t p = 0; p < count; p++) {
+    if (isfinite(rounding_at(points[p]))) continue;
+    *refused = p;
+    return INV_FAIL(context, INV_ERROR_INPUT, "a point's coordinates are not finite");
+  }
   return INV_SUCCESS;
+}
+
+static InvStatus name_row(InvContext *context, InvStatus status, int64_t refused) {
+  if (status && refused >= 0) inv_error_prefix(context, "row %lld", (long long)refused + 1);
+  return status;
 }
 
 typedef struct {
@@ -83,15 +90,16 @@ static InvStatus fail_outside(InvMesh *mesh, int64_t count, const double (*point
   long long more = 0;
   for (int64_t p = row + 1; p < count; p++) more += ids[p] == INT64_MAX;
   if (mesh->dimension == 3) (void)snprintf(height, sizeof height, ", %.12g", point[2]);
-  if (more) (void)snprintf(others, sizeof others, "; later rows outside it: %lld", more);
+  if (more) (void)snprintf(others, sizeof others, "; further points outside it: %lld", more);
   return INV_FAIL(mesh->context, INV_ERROR_INPUT,
-                  "the point (%.12g, %.12g%s) in row %lld is outside the mesh, at a distance of "
-                  "%.3g%s",
-                  point[0], point[1], height, (long long)row + 1, distance, others);
+                  "the point (%.12g, %.12g%s) is outside the mesh, at a distance of %.3g%s",
+                  point[0], point[1], height, distance, others);
 }
 
-InvStatus inv_mesh_locate(InvPool *pool, InvMesh *mesh, int64_t count, const double (*points)[3],
-                          int32_t *found_count, InvLocation **found) {
+InvStatus inv_mesh_locate_or_refuse(InvPool *pool, InvMesh *mesh, int64_t count,
+                                    const double (*points)[3], int32_t *found_count,
+                                    InvLocation **found, int64_t *refused) {
+  *refused = -1;
   if (count > INT32_MAX)
     return INV_FAIL(mesh->context, INV_ERROR_INPUT, "%lld points overflow 32-bit indices",
                     (long long)count);
@@ -99,19 +107,30 @@ InvStatus inv_mesh_locate(InvPool *pool, InvMesh *mesh, int64_t count, const dou
   int64_t *ids, candidates = 0;
   *found = NULL;
   *found_count = 0;
-  INV_TRY(check_points(mesh->context, count, points));
+  INV_TRY(check_points(mesh->context, count, points, refused));
   INV_TRY(inv_pool_create_child(pool, &scratch));
   INV_TRY(INV_NEW(scratch, count, &ids));
   INV_TRY(find_candidates(pool, mesh, count, points, ids, &candidates, found));
   INV_TRY(inv_all_reduce(mesh->context, INV_INT64, count, INV_MIN, ids));
-  for (int64_t p = 0; p < count; p++)
-    if (ids[p] == INT64_MAX) return fail_outside(mesh, count, points, ids, p);
+  for (int64_t p = 0; p < count; p++) {
+    if (ids[p] != INT64_MAX) continue;
+    *refused = p;
+    return fail_outside(mesh, count, points, ids, p);
+  }
   for (int64_t i = 0; i < candidates; i++) {
     const InvLocation location = (*found)[i];
     if (mesh->cell_ids[location.cell] == ids[location.point]) (*found)[(*found_count)++] = location;
   }
   inv_pool_release(&scratch);
   return INV_SUCCESS;
+}
+
+InvStatus inv_mesh_locate(InvPool *pool, InvMesh *mesh, int64_t count, const double (*points)[3],
+                          int32_t *found_count, InvLocation **found) {
+  int64_t refused;
+  const InvStatus status =
+      inv_mesh_locate_or_refuse(pool, mesh, count, points, found_count, found, &refused);
+  return name_row(mesh->context, status, refused);
 }
 
 typedef struct {
@@ -165,7 +184,9 @@ static InvStatus find_nearest(InvPool *scratch, const InvMesh *mesh, const char 
   Nearest blank = {.mesh = mesh, .distance = INFINITY, .id = INT64_MAX};
   int32_t part_count;
   InvTree *tree;
-  INV_TRY(check_points(mesh->context, count, points));
+  int64_t refused = -1;
+  const InvStatus status = check_points(mesh->context, count, points, &refused);
+  INV_TRY(name_row(mesh->context, status, refused));
   INV_TRY(inv_mesh_select_parts(scratch, mesh, where, 0, mesh->dimension - 1, &part_count,
                                 &blank.parts));
   INV_TRY(inv_tree_create(scratch, part_count, bounds_of_part, &blank, &tree));

@@ -15,6 +15,11 @@ typedef struct {
 // error that names its row, counted from 1, and its distance.
 InvStatus inv_mesh_locate(InvPool *pool, InvMesh *mesh, int64_t count, const double (*points)[3],
                           int32_t *found_count, InvLocation **found);
+// The same for a caller that names the place itself: `*refused` is the index of the point that an
+// error is about, or negative, and the message has no row.
+InvStatus inv_mesh_locate_or_refuse(InvPool *pool, InvMesh *mesh, int64_t count,
+                                    const double (*points)[3], int32_t *found_count,
+                                    InvLocation **found, int64_t *refused);
 
 // Collective, with the same list on every rank. The nearest point to each one on a union of groups
 // of facets, edges or points, or on the whole boundary, and the distance to it. `nearest` may be

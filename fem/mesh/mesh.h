@@ -64,7 +64,7 @@ struct InvMesh {
 
   // Of the whole mesh.
   int64_t cell_totals[INV_SHAPE_COUNT], vertex_total;
-  int64_t vertex_id_limit; // above every vertex id
+  int64_t cell_id_limit, vertex_id_limit; // above every id
   double measure;
 
   int group_count;
@@ -114,6 +114,9 @@ int32_t inv_block_row_length(const InvCellBlock *block, int32_t start);
 void inv_mesh_cell_nodes(const InvMesh *mesh, int32_t cell, double (*nodes)[3]);
 // The greatest distance between two of a cell's vertices.
 double inv_mesh_cell_diameter(const InvMesh *mesh, int32_t cell);
+
+// The node (order 1) or cell (order 0) data of a name. The error lists the names that there are.
+InvStatus inv_mesh_find_data(const InvMesh *mesh, const char *name, const InvCellData **data);
 
 // This rank's part of a union of groups, ascending. A null `where` selects every cell, or every
 // exterior facet. A facet between two cells goes to the one with the lower id. Not collective.

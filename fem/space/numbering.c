@@ -236,9 +236,10 @@ InvStatus inv_space_number(InvPool *pool, InvSpace *space) {
 }
 
 // The last block's cells have the most nodes.
-static int64_t first_id(const InvMesh *mesh, int order, int64_t cell_id) {
-  return mesh->vertex_id_limit +
-         cell_id * inv_element_node_count(mesh->blocks[mesh->block_count - 1].shape, order);
+int64_t inv_space_first_id(const InvSpace *space, int64_t cell_id) {
+  const InvMesh *mesh = space->mesh;
+  const InvShape shape = mesh->blocks[mesh->block_count - 1].shape;
+  return mesh->vertex_id_limit + cell_id * inv_element_node_count(shape, space->order);
 }
 
 InvStatus inv_space_identify(InvPool *pool, InvSpace *space) {
@@ -253,7 +254,7 @@ InvStatus inv_space_identify(InvPool *pool, InvSpace *space) {
     list_parts(block->shape, space->order, 0, &corners);
     const int32_t *vertex = block->vertices, *dofs = space->cell_dofs[b];
     for (int32_t c = 0; c < block->count; c++, dofs += corners.node_count) {
-      const int64_t first = first_id(mesh, space->order, mesh->cell_ids[block->first + c]);
+      const int64_t first = inv_space_first_id(space, mesh->cell_ids[block->first + c]);
       for (int node = 0; node < corners.node_count; node++)
         ids[dofs[node]] = first + node < ids[dofs[node]] ? first + node : ids[dofs[node]];
       for (int v = 0; v < corners.part_count; v++)

@@ -14,4 +14,7 @@ InvStatus inv_space_create(InvPool *pool, InvMesh *mesh, InvSpaceKind kind, int 
 InvStatus inv_space_number(InvPool *pool, InvSpace *space);
 InvStatus inv_space_identify(InvPool *pool, InvSpace *space);
 
+// The id that a cell gives its first node, unless that is a vertex.
+int64_t inv_space_first_id(const InvSpace *space, int64_t cell_id);
+
 #endif

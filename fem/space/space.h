@@ -30,6 +30,16 @@ InvStatus inv_mesh_get_space(InvMesh *mesh, InvSpaceKind kind, int order, const 
 
 // The positions of the dofs, ghosts included; the origin for regions and constants. Not collective.
 InvStatus inv_space_coordinates(InvPool *pool, const InvSpace *space, double (**coordinates)[3]);
+// Writes a cell's nodal values, [node][component], in the buffer or returns them from elsewhere.
+typedef const double *(*InvCellValues)(const void *source, int32_t cell, double *buffer);
+// Interpolates polynomials of `order` on the cells at the dofs of a Lagrange space, ghosts
+// included: `values[dof][components]`. Not collective.
+InvStatus inv_space_sample(InvPool *pool, const InvSpace *space, int order, int components,
+                           InvCellValues values_of, const void *source, double **values);
+// The same for the mesh's data, and collective. It is an error if the data leave out part of the
+// mesh.
+InvStatus inv_space_sample_data(InvPool *pool, const InvSpace *space, const InvCellData *data,
+                                double **values);
 // Collective. Sets `marks[dof]` to 1 on the closure of any rank's facets, ghosts included.
 InvStatus inv_space_mark_facets(const InvSpace *space, int32_t count, const InvFacet *facets,
                                 int32_t *marks);
