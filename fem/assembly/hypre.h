@@ -6,12 +6,12 @@
 
 #include "core/context.h"
 
-// Initializes hypre unless someone has. It is never finalized, since the application may use it too.
-// Making an InvParCsr does this. Not collective.
+// Initializes hypre unless someone has. It is never finalized, since the application may use it
+// too. Making an InvParCsr does this. Not collective.
 void inv_hypre_start(void);
 
-// Collective. Clears hypre's flags, which are sticky and local to a rank, and fails on every rank if
-// any had one other than non-convergence. `action` completes "hypre failed to ...".
+// Collective. Clears hypre's flags, which are sticky and local to a rank, and fails on every rank
+// if any had one other than non-convergence. `action` completes "hypre failed to ...".
 InvStatus inv_hypre_check(InvContext *context, const char *action);
 
 #endif

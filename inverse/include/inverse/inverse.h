@@ -4,6 +4,7 @@
 
 #include <inverse/context.h>
 #include <inverse/map.h>
+#include <inverse/matrix.h>
 #include <inverse/mesh.h>
 #include <inverse/model.h>
 #include <inverse/observations.h>

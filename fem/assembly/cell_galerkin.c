@@ -1,0 +1,89 @@
+#include "assembly/cell_galerkin.h"
+
+#include <math.h>
+
+// What is left of a weight that is zero but for round-off.
+static const double negligible = 1e-15;
+
+typedef struct {
+  InvPool *pool;
+  const InvFields *fields;
+  const InvCellStore *store;
+  double *interpolation; // [the child's node][the parent's node]
+  int32_t count, *entries;
+  double *values;
+} Weights;
+
+static void interpolate(Weights *weights, InvShape shape, const InvChildMap *map) {
+  const int nodes = weights->store->view.nodes;
+  for (int c = 0; c < weights->fields->count; c++) {
+    const InvCellComponent *component = &weights->store->components[c];
+    const int order = weights->fields->spaces[c]->order, first = component->first_node;
+    for (int i = 0; i < component->restriction.nodes; i++) {
+      double node[3] = {0}, point[3], jets[4 * INV_MAX_NODES];
+      inv_element_node(shape, order, i, node);
+      for (int d = 0; d < 3; d++)
+        point[d] = map->origin[d] + map->matrix[d][0] * node[0] + map->matrix[d][1] * node[1] +
+                   map->matrix[d][2] * node[2];
+      inv_element_tabulate(shape, order, point, jets);
+      for (int j = 0; j < component->restriction.nodes; j++)
+        weights->interpolation[(first + i) * nodes + first + j] = jets[j];
+    }
+  }
+}
+
+// Of what is stored for the child's (i, j) in what is stored for the parent's (row, column).
+static double one_sided_weight(const Weights *weights, int i, int j, int row, int column) {
+  const InvCellView *view = &weights->store->view;
+  const double *at_i = weights->interpolation + (int64_t)i * view->nodes;
+  const double *at_j = weights->interpolation + (int64_t)j * view->nodes;
+  if (!view->row_sums) return at_i[row] * at_j[column];
+  if (row == column) return i == j ? at_i[row] : 0;
+  return at_i[row] * (i == j ? at_i[column] : at_j[column] - at_i[column]);
+}
+
+static InvStatus add_row(Weights *weights, int row, int column) {
+  const InvCellView *view = &weights->store->view;
+  INV_TRY(INV_RESERVE(weights->pool, (int64_t)weights->count + view->entries, &weights->entries));
+  INV_TRY(INV_RESERVE(weights->pool, (int64_t)weights->count + view->entries, &weights->values));
+  for (int e = 0; e < view->entries; e++) {
+    const int i = weights->store->pairs[e][0], j = weights->store->pairs[e][1];
+    double weight = one_sided_weight(weights, i, j, row, column);
+    if (view->symmetric && i != j) weight += one_sided_weight(weights, j, i, row, column);
+    if (fabs(weight) < negligible) continue;
+    weights->entries[weights->count] = e;
+    weights->values[weights->count++] = weight;
+  }
+  return INV_SUCCESS;
+}
+
+InvStatus inv_galerkin_weights(InvPool *pool, const InvCellMatrices *fine, int block,
+                               InvCellCoarsening *coarsening) {
+  const InvMesh *mesh = fine->fields->mesh;
+  const InvCellBlock *cells = &mesh->blocks[block];
+  const InvCellStore *store = &fine->stores[block];
+  const int64_t entries = store->view.entries, rows = mesh->child_map_count * entries;
+  Weights weights = {.fields = fine->fields, .store = store};
+  bool *used;
+  int32_t *starts;
+  INV_TRY(inv_pool_create_child(pool, &weights.pool));
+  INV_TRY(INV_NEW(weights.pool, mesh->child_map_count, &used));
+  INV_TRY(INV_NEW(weights.pool, rows + 1, &starts));
+  INV_TRY(INV_NEW(weights.pool, (int64_t)store->view.nodes * store->view.nodes,
+                  &weights.interpolation));
+  for (int32_t cell = 0; cell < cells->count; cell++)
+    used[mesh->child_kinds[cells->first + cell]] = true;
+  for (int kind = 0; kind < mesh->child_map_count; kind++) {
+    if (used[kind]) interpolate(&weights, cells->shape, &mesh->child_maps[kind]);
+    for (int e = 0; e < entries; e++) {
+      if (used[kind]) INV_TRY(add_row(&weights, store->pairs[e][0], store->pairs[e][1]));
+      starts[kind * entries + e + 1] = weights.count;
+    }
+  }
+  INV_TRY(INV_UPLOAD(pool, rows + 1, starts, &coarsening->weight_starts));
+  INV_TRY(INV_UPLOAD(pool, weights.count, weights.entries, &coarsening->weight_entries));
+  INV_TRY(inv_upload_reals(pool, fine->bilinear->precision, weights.count, weights.values,
+                           &coarsening->weights));
+  inv_pool_release(&weights.pool);
+  return INV_SUCCESS;
+}

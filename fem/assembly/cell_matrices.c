@@ -1,0 +1,119 @@
+// The storage of element matrices, and their action.
+#include "assembly/cell_matrices.h"
+
+static InvStatus add_components(InvPool *pool, const InvFields *fields, InvCellStore *store) {
+  InvCellView *view = &store->view;
+  view->component_count = fields->count;
+  INV_TRY(INV_NEW(pool, fields->count, &store->components));
+  for (int c = 0; c < fields->count; c++) {
+    InvCellComponent *component = &store->components[c];
+    INV_TRY(inv_cells_get_restriction(store->cells, fields->spaces[c], &component->restriction));
+    component->block = fields->layout->offsets[c];
+    component->first_node = view->nodes;
+    view->nodes += component->restriction.nodes;
+  }
+  return INV_UPLOAD(pool, fields->count, store->components, &view->components);
+}
+
+static int component_of(const InvCellStore *store, int node) {
+  int component = store->view.component_count - 1;
+  while (store->components[component].first_node > node) component--;
+  return component;
+}
+
+static InvStatus number_entries(InvPool *pool, const bool *coupled, InvCellStore *store) {
+  InvCellView *view = &store->view;
+  const int nodes = view->nodes;
+  INV_TRY(INV_NEW(pool, (int64_t)nodes * nodes, &store->positions));
+  INV_TRY(INV_NEW(pool, (int64_t)nodes * nodes, &store->pairs));
+  for (int i = 0; i < nodes; i++)
+    for (int j = 0; j < (view->symmetric ? i + 1 : nodes); j++) {
+      const int block = component_of(store, i) * view->component_count + component_of(store, j);
+      const int entry = coupled[block] ? view->entries++ : -1;
+      store->positions[i * nodes + j] = entry;
+      if (view->symmetric) store->positions[j * nodes + i] = entry;
+      if (entry < 0) continue;
+      store->pairs[entry][0] = i;
+      store->pairs[entry][1] = j;
+    }
+  return INV_UPLOAD(pool, (int64_t)nodes * nodes, store->positions, &view->positions);
+}
+
+static InvStatus add_store(InvPool *pool, InvCellMatrices *matrices, int block) {
+  const InvBilinear *bilinear = matrices->bilinear;
+  const InvFields *fields = matrices->fields;
+  InvCellStore *store = &matrices->stores[block];
+  InvCellView *view = &store->view;
+  view->symmetric = bilinear->symmetric;
+  view->row_sums = fields->count == 1 && fields->spaces[0]->order == 1 && bilinear->coupled[0];
+  INV_TRY(inv_mesh_get_cells(fields->mesh, block, &store->cells));
+  INV_TRY(add_components(pool, fields, store));
+  INV_TRY(number_entries(pool, bilinear->coupled, store));
+
+  const int64_t end = matrices->size + (int64_t)store->cells->batches * view->entries * INV_BATCH;
+  if (end > INT32_MAX)
+    return INV_FAIL(bilinear->context, INV_ERROR_INPUT,
+                    "the element matrices of one rank have %lld entries, too many for 32-bit "
+                    "indices: use more ranks",
+                    (long long)end);
+  store->first = matrices->size;
+  matrices->size = (int32_t)end;
+  store->league = (InvLeague){.batches = store->cells->batches,
+                              .scratch = view->row_sums ? 0 : view->nodes,
+                              .members = view->row_sums ? 1 : view->nodes};
+  INV_TRY(inv_cells_get_schedule(store->cells, fields, &store->league.schedule));
+  return inv_device_reserve_scratch(bilinear->context, store->league.scratch);
+}
+
+InvStatus inv_cell_matrices_allocate(InvPool *pool, const InvBilinear *bilinear,
+                                     const InvFields *fields, const InvIndexSet *essential,
+                                     InvCellMatrices **matrices) {
+  INV_TRY(INV_NEW(pool, 1, matrices));
+  InvCellMatrices *self = *matrices;
+  *self = (InvCellMatrices){.bilinear = bilinear, .fields = fields, .essential = essential};
+  for (int b = 0; b < fields->mesh->block_count; b++) INV_TRY(add_store(pool, self, b));
+  INV_TRY(inv_pool_allocate_device(pool, self->size, inv_precision_size(bilinear->precision),
+                                   &self->values));
+  for (int b = 0; b < fields->mesh->block_count; b++)
+    self->stores[b].view.values =
+        inv_reals_at(self->values, bilinear->precision, self->stores[b].first);
+  return INV_SUCCESS;
+}
+
+void inv_cell_matrices_fill(InvCellMatrices *matrices) {
+  matrices->fill(matrices);
+}
+
+static void sum_over_cells(const InvCellMatrices *matrices, const InvKernel *kernel,
+                           InvCellProduct arguments, InvVector *y) {
+  inv_vector_zero(y);
+  arguments.y = y->data;
+  for (int b = 0; b < matrices->fields->mesh->block_count; b++) {
+    arguments.cells = matrices->stores[b].view;
+    inv_parallel_teams(matrices->bilinear->context, kernel, &arguments, matrices->stores[b].league);
+  }
+  inv_vector_collect_ghosts(y);
+}
+
+void inv_cell_matrices_diagonal(const InvCellMatrices *matrices, InvVector *values) {
+  sum_over_cells(matrices, INV_KERNEL(inv_cell_diagonal, matrices->bilinear->precision),
+                 (InvCellProduct){0}, values);
+}
+
+static InvStatus apply(void *self, InvTranspose transpose, const InvVector *x, InvVector *y) {
+  const InvCellMatrices *matrices = self;
+  const InvPrecision precision = matrices->bilinear->precision;
+  const InvKernel *kernel = matrices->stores[0].view.row_sums
+                                ? INV_KERNEL(inv_cell_scalar_product, precision)
+                                : INV_KERNEL(inv_cell_product, precision);
+  inv_vector_fill_ghosts(x);
+  sum_over_cells(matrices, kernel,
+                 (InvCellProduct){.transposed = transpose == INV_TRANSPOSED, .x = x->data}, y);
+  inv_vector_clear_ghosts(x);
+  if (matrices->essential) inv_vector_zero_at(y, matrices->essential);
+  return INV_SUCCESS;
+}
+
+InvOperator inv_cell_matrices_operator(InvCellMatrices *matrices) {
+  return (InvOperator){apply, matrices};
+}

@@ -1,0 +1,42 @@
+// The insides of InvCellMatrices.
+#ifndef INV_ASSEMBLY_CELL_MATRICES_H
+#define INV_ASSEMBLY_CELL_MATRICES_H
+
+#include "assembly/assembly.h"
+#include "assembly/cell_kernels.h"
+#include "device/reals.h"
+
+// The matrices of one block of the mesh.
+typedef struct {
+  InvCells *cells;
+  InvCellView view;
+  InvLeague league;
+  int32_t first;                // among all the values
+  InvCellComponent *components; // the view's, on the host
+  int32_t *positions;           // likewise
+  int (*pairs)[2];              // the row and the column of each entry
+} InvCellStore;
+
+struct InvCellMatrices {
+  const InvBilinear *bilinear; // of the finest mesh
+  const InvFields *fields;
+  const InvIndexSet *essential;
+  InvCellStore stores[INV_MAX_CELL_BLOCKS];
+  int32_t size;
+  void *values; // on the device
+
+  void (*fill)(InvCellMatrices *matrices);
+  void *source; // for `fill`
+};
+
+// All but the source. Not collective.
+InvStatus inv_cell_matrices_allocate(InvPool *pool, const InvBilinear *bilinear,
+                                     const InvFields *fields, const InvIndexSet *essential,
+                                     InvCellMatrices **matrices);
+
+// Where entry 0 of a cell is, among its block's values.
+static inline int32_t inv_cell_location(int32_t entries, int32_t cell) {
+  return cell / INV_BATCH * entries * INV_BATCH + cell % INV_BATCH;
+}
+
+#endif

@@ -1,0 +1,185 @@
+#include "assembly/matrix.h"
+
+#include <string.h>
+
+#include "core/settings.h"
+#include "core/text.h"
+#include "pde/pde.h"
+
+enum { KIND_COUNT = 7 };
+
+static const char *const kind_names[KIND_COUNT] = {
+    "jacobian", "C", "W_uu", "W_um", "W_mm", "state_mass", "parameter_mass"};
+
+static const InvBlockKind kinds[KIND_COUNT] = {
+    {INV_SLOT_ADJOINT, INV_SLOT_STATE, .unit_diagonal = true},
+    {INV_SLOT_ADJOINT, INV_SLOT_PARAMETER, .unit_diagonal = false},
+    {INV_SLOT_STATE, INV_SLOT_STATE, .unit_diagonal = false},
+    {INV_SLOT_STATE, INV_SLOT_PARAMETER, .unit_diagonal = false},
+    {INV_SLOT_PARAMETER, INV_SLOT_PARAMETER, .unit_diagonal = false},
+    {INV_SLOT_STATE, INV_SLOT_STATE, .unit_diagonal = true, .is_mass = true},
+    {INV_SLOT_PARAMETER, INV_SLOT_PARAMETER, .is_mass = true}};
+
+static const InvFields *slot_fields(const InvPde *pde, InvSlot slot) {
+  return slot == INV_SLOT_PARAMETER ? pde->signature.parameter : pde->signature.state;
+}
+
+static InvStatus find_kind(InvPde *pde, const char *name, const InvBlockKind **kind) {
+  for (int k = 0; name && k < KIND_COUNT; k++) {
+    if (strcmp(name, kind_names[k]) != 0) continue;
+    *kind = &kinds[k];
+    INV_TRY(inv_pde_close(pde));
+    if (slot_fields(pde, kinds[k].columns)->count > 0) return INV_SUCCESS;
+    return INV_FAIL(pde->context, INV_ERROR_INPUT, "the block '%s' needs a PDE with a parameter",
+                    name);
+  }
+  char hint[128];
+  name = name ? name : "";
+  return INV_FAIL(pde->context, INV_ERROR_INPUT, "unknown block '%s': %s", name,
+                  inv_text_suggest(name, KIND_COUNT, kind_names, hint, sizeof hint));
+}
+
+static InvStatus create(InvPde *pde, const char *block, InvPool **pool, InvMatrix **matrix) {
+  const InvBlockKind *kind;
+  INV_TRY(find_kind(pde, block, &kind));
+  INV_TRY(inv_pool_create(pde->context, pool));
+  INV_TRY(inv_pool_keep(*pool, pde->pool));
+  INV_TRY(INV_NEW(*pool, 1, matrix));
+  **matrix = (InvMatrix){.pool = *pool, .pde = pde, .kind = kind, .mask = true, .step = 1};
+  return INV_SUCCESS;
+}
+
+InvStatus inv_matrix_create(InvPde *pde, const char *block, InvMatrix **matrix) {
+  InvPool *pool = NULL;
+  const InvStatus status = inv_agree(pde->context, create(pde, block, &pool, matrix));
+  if (!status) return INV_SUCCESS;
+  inv_pool_release(&pool);
+  *matrix = NULL;
+  return status;
+}
+
+void inv_matrix_destroy(InvMatrix **matrix) {
+  if (!matrix || !*matrix) return;
+  inv_pool_release(&(*matrix)->pool);
+  *matrix = NULL;
+}
+
+static InvStatus set(InvMatrix *matrix, const char *name, const char *value) {
+  // `experiment` is listed so that it can be suggested.
+  static const InvSetting settings[] = {
+      {.name = "mask", .kind = INV_SETTING_BOOL, .offset = offsetof(InvMatrix, mask)},
+      {.name = "experiment"},
+      {0}};
+  InvContext *context = matrix->pde->context;
+  if (matrix->parcsr)
+    return INV_FAIL(context, INV_ERROR_INPUT,
+                    "a matrix's settings cannot change after its first assembly");
+  if (name && strcmp(name, "experiment") == 0)
+    return inv_pde_find_experiment(matrix->pde, value, &matrix->experiment);
+  return inv_settings_set(context, settings, matrix, name, value);
+}
+
+InvStatus inv_matrix_set(InvMatrix *matrix, const char *name, const char *value) {
+  return inv_agree(matrix->pde->context, set(matrix, name, value));
+}
+
+static InvStatus check_vector(const InvPde *pde, InvSlot slot, const char *name,
+                              const InvVector *vector) {
+  if (!vector || vector->layout == slot_fields(pde, slot)->layout) return INV_SUCCESS;
+  return INV_FAIL(pde->context, INV_ERROR_INPUT, "the %s is not a %s vector of the matrix's PDE",
+                  name, slot == INV_SLOT_PARAMETER ? "parameter" : "state");
+}
+
+static InvStatus set_step(InvMatrix *matrix, int64_t step, const InvVector *old_state) {
+  const InvPde *pde = matrix->pde;
+  if (step < 1 || step > pde->steps)
+    return INV_FAIL(pde->context, INV_ERROR_INPUT, "there is no step %lld: the PDE has %lld",
+                    (long long)step, (long long)pde->steps);
+  INV_TRY(check_vector(pde, INV_SLOT_OLD_STATE, "old state", old_state));
+  if (old_state && !matrix->old_state)
+    INV_TRY(inv_vector_new(matrix->pool, old_state->layout, INV_DOUBLE, &matrix->old_state));
+  if (old_state) inv_vector_copy(matrix->old_state, 1, old_state);
+  matrix->has_old_state = old_state != NULL;
+  matrix->step = step;
+  return INV_SUCCESS;
+}
+
+InvStatus inv_matrix_set_step(InvMatrix *matrix, int64_t step, const InvVector *old_state) {
+  return inv_agree(matrix->pde->context, set_step(matrix, step, old_state));
+}
+
+// Half the square of the fields, whose second derivative is the mass matrix.
+static InvStatus create_energy(InvPool *pool, InvPde *pde, InvSlot slot, InvIntegral **integral) {
+  InvGraph *graph = pde->graph;
+  InvNode sum = INV_ZERO;
+  for (int c = 0; c < slot_fields(pde, slot)->count; c++) {
+    const InvNode value = inv_graph_variable(graph, (InvVariable){slot, c, 0});
+    sum = inv_graph_add(graph, sum, inv_graph_multiply(graph, value, value));
+  }
+  const InvNode density = inv_graph_multiply(graph, inv_graph_constant(graph, 0.5), sum);
+  INV_TRY(inv_graph_status(graph));
+  INV_TRY(inv_integral_create(pool, pde->mesh, graph, pde->signature, integral));
+  const InvDomain domain = {.kind = INV_OVER_CELLS, .degree = pde->quadrature_degree};
+  return inv_integral_add(*integral, domain, density);
+}
+
+static InvStatus prepare(InvPool *pool, InvMatrix *matrix) {
+  InvPde *pde = matrix->pde;
+  const InvBlockKind *kind = matrix->kind;
+  InvIntegral *integral;
+  INV_TRY(kind->is_mass ? create_energy(pool, pde, kind->rows, &integral)
+                        : inv_pde_get_residual(pde, matrix->experiment, &integral));
+  matrix->slots = inv_integral_slots(integral, kind->rows, 1U << kind->columns);
+  const InvBilinearSettings settings = {kind->rows, kind->columns, INV_DOUBLE, 0};
+  INV_TRY(inv_bilinear_create(pool, integral, settings, &matrix->bilinear));
+  const InvIndexSet *essential = matrix->mask ? &pde->essential : NULL;
+  InvParCsr *parcsr;
+  INV_TRY(inv_parcsr_create(pool, matrix->bilinear,
+                            kind->rows == INV_SLOT_PARAMETER ? NULL : essential,
+                            kind->columns == INV_SLOT_PARAMETER ? NULL : essential, &parcsr));
+  parcsr->unit_diagonal = kind->unit_diagonal;
+  matrix->parcsr = parcsr;
+  return INV_SUCCESS;
+}
+
+static InvStatus check_arguments(const InvMatrix *matrix, const InvArguments *arguments) {
+  static const char *const names[] = {[INV_SLOT_STATE] = "state",
+                                      [INV_SLOT_OLD_STATE] = "old state",
+                                      [INV_SLOT_PARAMETER] = "parameter",
+                                      [INV_SLOT_ADJOINT] = "adjoint"};
+  for (InvSlot slot = INV_SLOT_STATE; slot <= INV_SLOT_ADJOINT; slot++) {
+    INV_TRY(check_vector(matrix->pde, slot, names[slot], arguments->vectors[slot]));
+    if (matrix->slots >> slot & 1 && !arguments->vectors[slot])
+      return INV_FAIL(matrix->pde->context, INV_ERROR_INPUT,
+                      "the block '%s' depends on the %s, which was not given",
+                      kind_names[matrix->kind - kinds], names[slot]);
+  }
+  return INV_SUCCESS;
+}
+
+static InvStatus assemble(InvMatrix *matrix, InvArguments *arguments) {
+  const InvPde *pde = matrix->pde;
+  if (!matrix->parcsr) INV_TRY(prepare(matrix->pool, matrix));
+  arguments->vectors[INV_SLOT_OLD_STATE] = matrix->has_old_state ? matrix->old_state : NULL;
+  arguments->vectors[INV_SLOT_KNOWN] = pde->known;
+  if (pde->steps > 0) {
+    arguments->time = pde->times[matrix->step];
+    arguments->time_step = arguments->time - pde->times[matrix->step - 1];
+  }
+  INV_TRY(inv_agree(pde->context, check_arguments(matrix, arguments)));
+  INV_TRY(inv_bilinear_update(matrix->bilinear, arguments));
+  inv_parcsr_fill(matrix->parcsr);
+  return INV_SUCCESS;
+}
+
+InvStatus inv_matrix_assemble(InvMatrix *matrix, const InvVector *state, const InvVector *parameter,
+                              const InvVector *adjoint) {
+  InvArguments arguments = {.vectors = {[INV_SLOT_STATE] = state,
+                                        [INV_SLOT_PARAMETER] = parameter,
+                                        [INV_SLOT_ADJOINT] = adjoint}};
+  return inv_agree(matrix->pde->context, assemble(matrix, &arguments));
+}
+
+HYPRE_ParCSRMatrix inv_matrix_hypre(const InvMatrix *matrix) {
+  return matrix->parcsr ? inv_parcsr_hypre(matrix->parcsr) : NULL;
+}

@@ -1,0 +1,143 @@
+#include "assembly/parcsr.h"
+
+#include "assembly/hypre_matrix.h"
+#include "assembly/plan_kernels.h"
+
+static InvStatus start(InvPool *pool, InvPattern pattern, InvPrecision precision,
+                       InvParCsr **matrix) {
+  InvContext *context = inv_pool_context(pool);
+  INV_TRY(inv_hypre_check_sizes(context, pattern.rows->layout->global_size,
+                                pattern.columns->layout->global_size));
+  INV_TRY(INV_NEW(pool, 1, matrix));
+  **matrix = (InvParCsr){.context = context,
+                         .pattern = pattern,
+                         .unit_diagonal = pattern.essential_rows == pattern.essential_columns,
+                         .precision = precision};
+  return INV_SUCCESS;
+}
+
+static InvStatus finish(InvPool *pool, InvParCsr *matrix) {
+  INV_TRY(inv_pattern_build(pool, &matrix->pattern));
+  const int32_t count = matrix->pattern.slot_count;
+  INV_TRY(INV_NEW(pool, count, &matrix->values));
+  if (matrix->precision == INV_SINGLE) INV_TRY(INV_NEW(pool, count, &matrix->rounded));
+  if (!inv_device_is_host(matrix->context))
+    INV_TRY(inv_pool_allocate_device(pool, count, inv_precision_size(matrix->precision),
+                                     &matrix->sums));
+  else
+    matrix->sums = matrix->rounded ? (void *)matrix->rounded : (void *)matrix->values;
+  return inv_hypre_matrix_create(pool, &matrix->pattern, matrix->values, &matrix->hypre);
+}
+
+static InvStatus create(InvPool *pool, const InvBilinear *bilinear, InvPattern pattern,
+                        InvParCsr **matrix) {
+  INV_TRY(start(pool, pattern, bilinear->precision, matrix));
+  InvParCsr *self = *matrix;
+  INV_TRY(
+      inv_plans_add(pool, bilinear, pattern.rows, pattern.columns, INV_PLAN_MATRIX, &self->plans));
+  self->pattern.map_count = self->plans.count;
+  INV_TRY(INV_NEW(pool, self->plans.count, &self->pattern.maps));
+  for (int p = 0; p < self->plans.count; p++)
+    self->pattern.maps[p].piece = self->plans.items[p].piece;
+  return finish(pool, self);
+}
+
+InvStatus inv_parcsr_create(InvPool *pool, const InvBilinear *bilinear,
+                            const InvIndexSet *essential_rows, const InvIndexSet *essential_columns,
+                            InvParCsr **matrix) {
+  const InvPattern pattern = {.rows = bilinear->rows,
+                              .columns = bilinear->columns,
+                              .essential_rows = essential_rows,
+                              .essential_columns = essential_columns};
+  return inv_agree(bilinear->context, create(pool, bilinear, pattern, matrix));
+}
+
+static InvStatus add_stored_block(InvPool *pool, InvParCsr *matrix, const InvCellStore *store,
+                                  int row, int column, InvPrecision precision) {
+  const InvCellComponent *rows = &store->components[row], *columns = &store->components[column];
+  const InvPiece piece = {
+      store->cells, row, column, 0, rows->restriction.nodes, columns->restriction.nodes};
+  const int index = matrix->pattern.map_count++, entries = piece.rows * piece.columns;
+  INV_TRY(INV_RESERVE(pool, index + 1, &matrix->pattern.maps));
+  INV_TRY(INV_RESERVE(pool, index + 1, &matrix->blocks));
+  matrix->pattern.maps[index].piece = piece;
+  matrix->blocks[index] = (InvCellsToSlots){.cells = store->view,
+                                            .precision = precision,
+                                            .first_row = rows->first_node,
+                                            .first_column = columns->first_node};
+  int32_t *sequence;
+  INV_TRY(INV_NEW(pool, entries, &sequence));
+  for (int e = 0; e < entries; e++) sequence[e] = e;
+  INV_TRY(INV_UPLOAD(pool, entries, sequence, &matrix->blocks[index].sequence));
+  return inv_device_reserve_scratch(matrix->context, entries);
+}
+
+static InvStatus create_from_cells(InvPool *pool, const InvCellMatrices *cells,
+                                   InvParCsr **matrix) {
+  const InvFields *fields = cells->fields;
+  const InvPattern pattern = {.rows = fields,
+                              .columns = fields,
+                              .essential_rows = cells->essential,
+                              .essential_columns = cells->essential};
+  INV_TRY(start(pool, pattern, INV_DOUBLE, matrix));
+  for (int b = 0; b < fields->mesh->block_count; b++)
+    for (int pair = 0; pair < fields->count * fields->count; pair++)
+      if (cells->bilinear->coupled[pair])
+        INV_TRY(add_stored_block(pool, *matrix, &cells->stores[b], pair / fields->count,
+                                 pair % fields->count, cells->bilinear->precision));
+  return finish(pool, *matrix);
+}
+
+InvStatus inv_parcsr_create_from_cells(InvPool *pool, const InvCellMatrices *matrices,
+                                       InvParCsr **matrix) {
+  return inv_agree(matrices->bilinear->context, create_from_cells(pool, matrices, matrix));
+}
+
+static void add_piece(const InvParCsr *matrix, int index) {
+  const InvSlotMap *map = &matrix->pattern.maps[index];
+  if (matrix->blocks) {
+    InvCellsToSlots arguments = matrix->blocks[index];
+    arguments.slots = map->view;
+    arguments.values = matrix->sums;
+    const InvLeague league = {map->piece.cells->batches, map->piece.rows * map->piece.columns,
+                              map->piece.rows, map->schedule};
+    inv_parallel_teams(matrix->context, &inv_cells_to_slots_double, &arguments, league);
+  } else {
+    const InvPlan *plan = &matrix->plans.items[index];
+    const InvPlanToSlots arguments = {plan->view, map->view, matrix->sums};
+    InvLeague league = plan->league;
+    league.schedule = map->schedule;
+    inv_parallel_teams(matrix->context, INV_KERNEL(inv_plan_to_slots, matrix->precision),
+                       &arguments, league);
+  }
+}
+
+static void bring_to_host(InvParCsr *matrix) {
+  const int32_t count = matrix->pattern.slot_count;
+  void *host = matrix->rounded ? (void *)matrix->rounded : (void *)matrix->values;
+  if (host != matrix->sums)
+    inv_copy_to_host(matrix->context, host, matrix->sums,
+                     count * inv_precision_size(matrix->precision));
+  for (int32_t slot = 0; matrix->rounded && slot < count; slot++)
+    matrix->values[slot] = matrix->rounded[slot];
+}
+
+void inv_parcsr_fill(InvParCsr *matrix) {
+  const double started = inv_clock();
+  const InvPattern *pattern = &matrix->pattern;
+  for (int32_t r = 0; r < pattern->unclaimed_count; r++) {
+    const InvSlotRun run = pattern->unclaimed[r];
+    inv_device_zero(matrix->context, inv_reals_at(matrix->sums, matrix->precision, run.first),
+                    run.count * inv_precision_size(matrix->precision));
+  }
+  for (int m = 0; m < pattern->map_count; m++) add_piece(matrix, m);
+  inv_star_accumulate(pattern->exchange, matrix->precision, matrix->sums, matrix->sums);
+  bring_to_host(matrix);
+  for (int32_t e = 0; matrix->unit_diagonal && e < pattern->essential_count; e++)
+    matrix->values[pattern->essential_slots[e]] = 1;
+  inv_timer_add(matrix->context, "assembly", started);
+}
+
+HYPRE_ParCSRMatrix inv_parcsr_hypre(const InvParCsr *matrix) {
+  return matrix->hypre;
+}

@@ -1,0 +1,24 @@
+// The insides of InvParCsr.
+#ifndef INV_ASSEMBLY_PARCSR_H
+#define INV_ASSEMBLY_PARCSR_H
+
+#include "assembly/cell_matrices.h"
+#include "assembly/pattern.h"
+
+struct InvParCsr {
+  InvContext *context;
+  InvPattern pattern;
+  bool unit_diagonal; // in the essential rows
+  HYPRE_ParCSRMatrix hypre;
+
+  // The source: a plan or a block of stored matrices for each of the pattern's maps.
+  InvPlans plans;
+  InvCellsToSlots *blocks;
+
+  InvPrecision precision; // of `sums`
+  void *sums;             // on the device; `values` itself where it can be
+  float *rounded;         // single-precision sums on their way to the host
+  double *values;
+};
+
+#endif

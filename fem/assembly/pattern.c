@@ -1,0 +1,282 @@
+#include "assembly/pattern.h"
+
+#include "assembly/incidence.h"
+#include "assembly/numbering.h"
+#include "exchange/collective.h"
+
+// An entry of a row, as its owner hears of it.
+typedef struct {
+  int64_t row, column;
+  int32_t slot; // at the sender
+} Entry;
+
+typedef struct {
+  int32_t leaf, root;
+} Link;
+
+typedef struct {
+  InvPool *pool, *temporary;
+  InvContext *context;
+  InvPattern *pattern;
+  InvIncidence incidence;
+  InvNumbering rows, columns;
+  InvSlotRun (*extents)[2]; // of each entry of the rows' layout
+
+  // The entries from other ranks, in a list for each row.
+  InvDelivery received;
+  int32_t *first_received, *next_received; // one more than the index
+  int32_t *received_keys;
+  Link *links;
+
+  // The row in hand: its keys as they were met and, by key, the last visit that met it and its
+  // slot.
+  int32_t count, *keys, *slots;
+  uint32_t visit, *visits;
+} Builder;
+
+typedef InvStatus (*RowAction)(Builder *builder, int32_t at, int32_t row);
+
+static InvStatus check_slot_count(const Builder *builder, int64_t count) {
+  if (count <= INT32_MAX) return INV_SUCCESS;
+  return INV_FAIL(builder->context, INV_ERROR_INPUT,
+                  "the matrix has more than %d entries on one rank: use more ranks", INT32_MAX);
+}
+
+static InvStatus prepare_keys(Builder *builder) {
+  const int64_t count = (int64_t)builder->columns.layout->owned + builder->columns.outer_count;
+  INV_TRY(INV_RESERVE(builder->temporary, count + 1, &builder->keys));
+  INV_TRY(INV_RESERVE(builder->temporary, count + 1, &builder->slots));
+  return INV_RESERVE(builder->temporary, count + 1, &builder->visits);
+}
+
+static inline void meet(Builder *builder, int32_t key) {
+  builder->keys[builder->count] = key;
+  builder->count += builder->visits[key] != builder->visit;
+  builder->visits[key] = builder->visit;
+}
+
+// The keys of a cell's columns. Returns their number.
+static int cell_keys(const Builder *builder, InvCellRow item, int32_t *keys) {
+  const InvFields *fields = builder->pattern->columns;
+  const InvPiece *piece = &builder->pattern->maps[item.map].piece;
+  const int32_t *block = builder->columns.keys + fields->layout->offsets[piece->column];
+  const int32_t *dofs =
+      inv_piece_dofs(piece, fields->spaces[piece->column], piece->columns, item.position);
+  for (int j = 0; j < piece->columns; j++) keys[j] = block[dofs[j]];
+  return piece->columns;
+}
+
+// `at` is the entry of the layout, and `row` its number if this rank owns it.
+static void list_row(Builder *builder, int32_t at, int32_t row) {
+  builder->visit++;
+  builder->count = 0;
+  if (row >= 0 && builder->pattern->rows == builder->pattern->columns) meet(builder, row);
+  if (builder->rows.essential[at]) return;
+  for (int64_t i = builder->incidence.starts[at]; i < builder->incidence.starts[at + 1]; i++) {
+    int32_t keys[INV_MAX_NODES];
+    const int count = cell_keys(builder, builder->incidence.items[i], keys);
+    for (int j = 0; j < count; j++)
+      if (keys[j] != INV_NO_KEY) meet(builder, keys[j]);
+  }
+  if (row < 0) return;
+  for (int32_t e = builder->first_received[row]; e; e = builder->next_received[e - 1])
+    meet(builder, builder->received_keys[e - 1]);
+}
+
+// Once the row in hand has its slots.
+static InvStatus map_row(Builder *builder, int32_t at) {
+  if (builder->rows.essential[at]) return INV_SUCCESS;
+  for (int64_t i = builder->incidence.starts[at]; i < builder->incidence.starts[at + 1]; i++) {
+    const InvCellRow item = builder->incidence.items[i];
+    int32_t slots[INV_MAX_NODES];
+    const int count = cell_keys(builder, item, slots);
+    for (int j = 0; j < count; j++)
+      if (slots[j] != INV_NO_KEY) slots[j] = builder->slots[slots[j]];
+    INV_TRY(inv_slot_map_set(&builder->pattern->maps[item.map], item.position, item.row, slots));
+  }
+  return INV_SUCCESS;
+}
+
+// Gives the first slots to the rows of other ranks, and tells their owners.
+static InvStatus send_ghost_rows(Builder *builder) {
+  const InvLayout *layout = builder->rows.layout;
+  Entry *entries = NULL;
+  int32_t *owners = NULL, count = 0;
+  for (int b = 0; b < layout->block_count; b++)
+    for (int32_t ghost = 0; ghost < layout->blocks[b].ghosts; ghost++) {
+      const int32_t at = layout->offsets[b] + layout->blocks[b].owned + ghost;
+      list_row(builder, at, -1);
+      INV_TRY(check_slot_count(builder, (int64_t)count + builder->count));
+      INV_TRY(INV_RESERVE(builder->temporary, count + builder->count, &entries));
+      INV_TRY(INV_RESERVE(builder->temporary, count + builder->count, &owners));
+      builder->extents[at][0] = (InvSlotRun){count, builder->count};
+      for (int32_t k = 0; k < builder->count; k++, count++) {
+        const int32_t key = builder->keys[k];
+        builder->slots[key] = count;
+        owners[count] = layout->blocks[b].owners[ghost].rank;
+        entries[count] =
+            (Entry){builder->rows.globals[at], inv_numbering_global(&builder->columns, key), count};
+      }
+      INV_TRY(map_row(builder, at));
+    }
+  builder->pattern->diag.first_slot = count;
+  return inv_deliver(builder->temporary, count, sizeof *entries, entries, owners,
+                     &builder->received);
+}
+
+static InvStatus file_received(Builder *builder) {
+  const Entry *entries = builder->received.items;
+  const int64_t count = builder->received.count;
+  InvPool *pool = builder->temporary;
+  int64_t *globals;
+  INV_TRY(check_slot_count(builder, count));
+  INV_TRY(INV_NEW(pool, count, &globals));
+  INV_TRY(INV_NEW(pool, count, &builder->next_received));
+  INV_TRY(INV_NEW(pool, count, &builder->received_keys));
+  INV_TRY(INV_NEW(pool, count, &builder->links));
+  INV_TRY(INV_NEW(pool, builder->rows.layout->owned, &builder->first_received));
+  for (int32_t e = 0; e < count; e++) globals[e] = entries[e].column;
+  INV_TRY(inv_numbering_extend(pool, &builder->columns, count, globals));
+  for (int32_t e = 0; e < count; e++) {
+    int32_t *first = &builder->first_received[entries[e].row - builder->rows.layout->first];
+    builder->next_received[e] = *first;
+    *first = e + 1;
+    builder->received_keys[e] = inv_numbering_key(&builder->columns, entries[e].column);
+  }
+  return prepare_keys(builder);
+}
+
+static InvStatus for_owned_rows(Builder *builder, RowAction action) {
+  const InvLayout *layout = builder->rows.layout;
+  int32_t row = 0;
+  for (int b = 0; b < layout->block_count; b++)
+    for (int32_t dof = 0; dof < layout->blocks[b].owned; dof++, row++) {
+      list_row(builder, layout->offsets[b] + dof, row);
+      INV_TRY(action(builder, layout->offsets[b] + dof, row));
+    }
+  return INV_SUCCESS;
+}
+
+static InvStatus count_row(Builder *builder, int32_t at, int32_t row) {
+  InvPattern *pattern = builder->pattern;
+  INV_TRY(check_slot_count(builder, (int64_t)pattern->diag.first_slot + pattern->diag.size +
+                                        pattern->offd.size + builder->count));
+  int32_t outer = 0;
+  for (int32_t k = 0; k < builder->count; k++)
+    outer += builder->keys[k] >= builder->columns.layout->owned;
+  pattern->diag.starts[row + 1] = pattern->diag.size += builder->count - outer;
+  pattern->offd.starts[row + 1] = pattern->offd.size += outer;
+  pattern->essential_count += builder->rows.essential[at] && builder->count > 0;
+  return INV_SUCCESS;
+}
+
+static InvStatus fill_row(Builder *builder, int32_t at, int32_t row) {
+  InvPattern *pattern = builder->pattern;
+  const InvPatternBlock *blocks[2] = {&pattern->diag, &pattern->offd};
+  const int32_t owned = builder->columns.layout->owned;
+  InvSlotRun *extent = builder->extents[at];
+  for (int part = 0; part < 2; part++)
+    extent[part].first = blocks[part]->first_slot + (int32_t)blocks[part]->starts[row];
+  for (int32_t k = 0; k < builder->count; k++) {
+    const int32_t key = builder->keys[k], part = key >= owned;
+    blocks[part]->columns[blocks[part]->starts[row] + extent[part].count] = key - part * owned;
+    builder->slots[key] = extent[part].first + extent[part].count++;
+  }
+  if (builder->rows.essential[at] && builder->count > 0)
+    pattern->essential_slots[pattern->essential_count++] = extent[0].first;
+  const Entry *entries = builder->received.items;
+  for (int32_t e = builder->first_received[row]; e; e = builder->next_received[e - 1])
+    builder->links[e - 1] =
+        (Link){entries[e - 1].slot, builder->slots[builder->received_keys[e - 1]]};
+  return map_row(builder, at);
+}
+
+static InvStatus build_owned_rows(Builder *builder) {
+  InvPattern *pattern = builder->pattern;
+  INV_TRY(INV_NEW(builder->pool, builder->rows.layout->owned + 1LL, &pattern->diag.starts));
+  INV_TRY(INV_NEW(builder->pool, builder->rows.layout->owned + 1LL, &pattern->offd.starts));
+  INV_TRY(for_owned_rows(builder, count_row));
+  pattern->offd.first_slot = pattern->diag.first_slot + pattern->diag.size;
+  pattern->slot_count = pattern->offd.first_slot + pattern->offd.size;
+  INV_TRY(INV_NEW(builder->pool, pattern->diag.size, &pattern->diag.columns));
+  INV_TRY(INV_NEW(builder->pool, pattern->offd.size, &pattern->offd.columns));
+  INV_TRY(INV_NEW(builder->pool, pattern->essential_count, &pattern->essential_slots));
+  pattern->essential_count = 0;
+  return for_owned_rows(builder, fill_row);
+}
+
+// Only the outer columns that some row has would be worth hypre's exchanges.
+static InvStatus number_outer_columns(Builder *builder) {
+  InvPattern *pattern = builder->pattern;
+  int32_t *numbers;
+  INV_TRY(INV_NEW(builder->temporary, builder->columns.outer_count, &numbers));
+  INV_TRY(INV_NEW(builder->pool, builder->columns.outer_count, &pattern->outer));
+  for (int32_t k = 0; k < pattern->offd.size; k++) numbers[pattern->offd.columns[k]] = 1;
+  for (int32_t c = 0; c < builder->columns.outer_count; c++) {
+    if (!numbers[c]) continue;
+    numbers[c] = pattern->outer_count;
+    pattern->outer[pattern->outer_count++] = (HYPRE_BigInt)builder->columns.outer[c];
+  }
+  for (int32_t k = 0; k < pattern->offd.size; k++)
+    pattern->offd.columns[k] = numbers[pattern->offd.columns[k]];
+  return INV_SUCCESS;
+}
+
+static InvStatus link_ranks(Builder *builder) {
+  InvDelivery answers;
+  INV_TRY(inv_deliver(builder->temporary, builder->received.count, sizeof(Link), builder->links,
+                      builder->received.senders, &answers));
+  const Link *links = answers.items;
+  InvRemote *roots;
+  INV_TRY(INV_NEW(builder->temporary, answers.count, &roots));
+  for (int64_t i = 0; i < answers.count; i++)
+    roots[links[i].leaf] = (InvRemote){answers.senders[i], links[i].root};
+  return inv_star_create(builder->pool, (int32_t)answers.count, NULL, roots,
+                         &builder->pattern->exchange);
+}
+
+// Only the host runs batches in the order of their schedule.
+static InvStatus share_out_clearing(Builder *builder) {
+  InvPattern *pattern = builder->pattern;
+  for (int m = 0; m < pattern->map_count && inv_device_is_host(builder->context); m++)
+    INV_TRY(inv_slot_map_claim_rows(&pattern->maps[m], pattern->rows, builder->extents));
+  InvSlotRun *left = builder->extents[0];
+  int32_t count = 0;
+  for (int64_t r = 0; r < 2LL * builder->rows.layout->length; r++)
+    if (left[r].count > 0) left[count++] = left[r];
+  pattern->unclaimed_count = inv_slot_runs_join(count, left);
+  INV_TRY(INV_NEW(builder->pool, pattern->unclaimed_count, &pattern->unclaimed));
+  for (int32_t r = 0; r < pattern->unclaimed_count; r++) pattern->unclaimed[r] = left[r];
+  return INV_SUCCESS;
+}
+
+static InvStatus prepare(Builder *builder) {
+  const InvPattern *pattern = builder->pattern;
+  InvPool *pool = builder->temporary;
+  INV_TRY(
+      inv_numbering_create(pool, pattern->rows->layout, pattern->essential_rows, &builder->rows));
+  INV_TRY(inv_numbering_create(pool, pattern->columns->layout, pattern->essential_columns,
+                               &builder->columns));
+  for (int m = 0; m < pattern->map_count; m++)
+    INV_TRY(inv_slot_map_start(builder->pool, pattern->rows, &pattern->maps[m]));
+  INV_TRY(inv_incidence_create(pool, pattern->rows, pattern->map_count, pattern->maps,
+                               &builder->incidence));
+  INV_TRY(INV_NEW(pool, pattern->rows->layout->length, &builder->extents));
+  return prepare_keys(builder);
+}
+
+InvStatus inv_pattern_build(InvPool *pool, InvPattern *pattern) {
+  Builder builder = {.pool = pool, .context = inv_pool_context(pool), .pattern = pattern};
+  INV_TRY(inv_pool_create_child(pool, &builder.temporary));
+  INV_TRY(prepare(&builder));
+  INV_TRY(send_ghost_rows(&builder));
+  INV_TRY(file_received(&builder));
+  INV_TRY(build_owned_rows(&builder));
+  INV_TRY(number_outer_columns(&builder));
+  INV_TRY(link_ranks(&builder));
+  INV_TRY(share_out_clearing(&builder));
+  inv_pool_release(&builder.temporary);
+  for (int m = 0; m < pattern->map_count; m++)
+    INV_TRY(inv_slot_map_finish(pool, &pattern->maps[m]));
+  return INV_SUCCESS;
+}

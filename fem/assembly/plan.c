@@ -1,0 +1,127 @@
+#include "assembly/plan_builder.h"
+#include "device/reals.h"
+
+enum {
+  MAX_PIECE_ENTRIES = 4096, // so that a piece fits in a GPU's scratch
+  MAX_DENSE_ENTRIES = 16,   // up to which factorizing saves less than its steps cost
+  TEAM_MEMBERS = 32,
+};
+
+typedef struct {
+  InvPool *pool, *temporary;
+  const InvBilinear *bilinear;
+  const InvFields *rows, *columns;
+  InvPlanKind kind;
+  InvPlans *plans;
+} Request;
+
+// An element of order zero has no derivatives.
+static void collect_terms(InvPlanBuilder *builder, const InvTensorEntry *entries, int count) {
+  InvJetTerm *term = NULL;
+  for (const InvTensorEntry *entry = entries; entry < entries + count; entry++) {
+    if (entry->row_jet > 0 && builder->row_order == 0) continue;
+    if (entry->column_jet > 0 && builder->column_order == 0) continue;
+    if (!term || term->row_jet != entry->row_jet || term->column_jet != entry->column_jet) {
+      term = &builder->terms[builder->term_count++];
+      *term = (InvJetTerm){entry->row_jet, entry->column_jet, 0, entry};
+    }
+    term->entry_count++;
+  }
+}
+
+static InvStatus choose_method(InvPlanBuilder *builder) {
+  const InvPiece *piece = &builder->piece;
+  const bool small = inv_shape_dimension(builder->patch->shape) == 2 &&
+                     piece->rows * piece->columns <= MAX_DENSE_ENTRIES;
+  InvGrid grid;
+  bool factorize = false;
+  if (inv_shape_is_tensor(builder->patch->shape) && !small)
+    INV_TRY(inv_grid_find(builder->pool, &builder->patch->rule, &grid, &factorize));
+  return factorize ? inv_plan_factorized(builder, &grid) : inv_plan_dense(builder);
+}
+
+static InvStatus build(InvPool *pool, InvPlanBuilder *builder) {
+  const int columns = builder->piece.columns, entries = builder->piece.rows * columns;
+  INV_TRY(INV_NEW(pool, entries, &builder->positions));
+  for (int e = 0; e < entries; e++) builder->positions[e] = -1;
+  INV_TRY(choose_method(builder));
+  for (int e = 0; e < entries; e++)
+    if (builder->positions[e] < 0)
+      builder->positions[e] = builder->positions[e % columns * columns + e / columns];
+  return INV_SUCCESS;
+}
+
+static InvStatus add_plan(const Request *request, const InvTensor *tensor, InvPlanBuilder builder) {
+  InvPool *pool = request->pool;
+  INV_TRY(build(pool, &builder));
+  InvPlanView view = builder.view;
+  view.tensor = tensor->view;
+  INV_TRY(INV_UPLOAD(pool, view.step_count, builder.steps, &view.steps));
+  INV_TRY(INV_UPLOAD(pool, view.product_count, builder.products, &view.products));
+  INV_TRY(INV_UPLOAD(pool, (int64_t)builder.piece.rows * builder.piece.columns, builder.positions,
+                     &view.positions));
+  INV_TRY(inv_upload_reals(pool, request->bilinear->precision, builder.table_size, builder.tables,
+                           &view.tables));
+  InvPlans *plans = request->plans;
+  INV_TRY(INV_RESERVE(pool, plans->count + 1, &plans->items));
+  plans->items[plans->count++] =
+      (InvPlan){.piece = builder.piece,
+                .view = view,
+                .positions = builder.positions,
+                .league = {builder.piece.cells->batches, builder.scratch, TEAM_MEMBERS, NULL}};
+  return inv_device_reserve_scratch(inv_pool_context(pool), builder.scratch);
+}
+
+// The entries are those of one pair of components.
+static InvStatus add_block(const Request *request, const InvTensor *tensor,
+                           const InvTensorEntry *entries, int count) {
+  const int row = entries->row, column = entries->column;
+  const InvPlanKind kind = request->kind;
+  if ((kind == INV_PLAN_DIAGONAL && row != column) || (kind == INV_PLAN_LOWER && row < column))
+    return INV_SUCCESS;
+  InvPlanBuilder builder = {
+      .pool = request->temporary,
+      .patch = tensor->patch,
+      .row_order = request->rows->spaces[row]->order,
+      .column_order = kind == INV_PLAN_ROW_SUMS ? 0 : request->columns->spaces[column]->order};
+  collect_terms(&builder, entries, count);
+  if (builder.term_count == 0) return INV_SUCCESS;
+
+  const InvShape shape = tensor->patch->shape;
+  const int rows = inv_element_node_count(shape, builder.row_order);
+  const int columns =
+      kind == INV_PLAN_DIAGONAL ? 1 : inv_element_node_count(shape, builder.column_order);
+  // Only hexahedra are this large, and their pieces are planes of rows.
+  const int pieces = rows * columns > MAX_PIECE_ENTRIES ? builder.row_order + 1 : 1;
+  if (kind == INV_PLAN_DIAGONAL)
+    builder.pairing = INV_EQUAL_PAIRS;
+  else if (request->bilinear->symmetric && row == column && rows == columns && pieces == 1)
+    builder.pairing = INV_LOWER_PAIRS;
+  for (int first = 0; first < rows; first += rows / pieces) {
+    builder.piece = (InvPiece){tensor->patch->cells, row, column, first, rows / pieces, columns};
+    INV_TRY(add_plan(request, tensor, builder));
+  }
+  return INV_SUCCESS;
+}
+
+static InvStatus add_tensor(const Request *request, const InvTensor *tensor) {
+  const InvTensorEntry *entries = tensor->entries;
+  for (int first = 0, end = 0; first < tensor->view.entry_count; first = end) {
+    while (end < tensor->view.entry_count && entries[end].row == entries[first].row &&
+           entries[end].column == entries[first].column)
+      end++;
+    INV_TRY(add_block(request, tensor, entries + first, end - first));
+  }
+  return INV_SUCCESS;
+}
+
+InvStatus inv_plans_add(InvPool *pool, const InvBilinear *bilinear, const InvFields *rows,
+                        const InvFields *columns, InvPlanKind kind, InvPlans *plans) {
+  Request request = {pool, NULL, bilinear, rows, columns, kind, plans};
+  for (int t = 0; t < bilinear->count; t++) {
+    INV_TRY(inv_pool_create_child(pool, &request.temporary));
+    INV_TRY(add_tensor(&request, &bilinear->tensors[t]));
+    inv_pool_release(&request.temporary);
+  }
+  return INV_SUCCESS;
+}

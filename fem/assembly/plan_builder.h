@@ -1,0 +1,72 @@
+// What the methods of planning share.
+#ifndef INV_ASSEMBLY_PLAN_BUILDER_H
+#define INV_ASSEMBLY_PLAN_BUILDER_H
+
+#include "assembly/plan.h"
+
+enum { INV_MAX_TERMS = 16 };
+
+// The coefficient between two jets: the sum of some of a tensor's entries.
+typedef struct {
+  int row_jet, column_jet;
+  int entry_count;
+  const InvTensorEntry *entries;
+} InvJetTerm;
+
+typedef enum { INV_ALL_PAIRS, INV_LOWER_PAIRS, INV_EQUAL_PAIRS } InvPairing;
+
+// Pairs of a row node and a column node, of a cell or of one of its directions.
+typedef struct {
+  int count;
+  int (*nodes)[2];
+} InvPairs;
+
+typedef struct {
+  InvPool *pool; // for temporaries
+  const InvPatch *patch;
+  InvPiece piece;
+  int row_order, column_order;
+  InvPairing pairing;
+  int term_count;
+  InvJetTerm terms[INV_MAX_TERMS];
+
+  InvPlanView view; // its counts
+  InvPlanStep *steps;
+  InvPlanProduct *products;
+  double *tables;
+  int32_t table_size, scratch;
+  int32_t *positions; // negative for an entry that its mirror image gives
+} InvPlanBuilder;
+
+// out[column][m] is the sum over k of table[k][m] in[k][column].
+typedef struct {
+  int depth, width, columns;
+  const double *table;
+  int32_t in, out, out_column_stride, out_stride;
+} InvContraction;
+
+InvStatus inv_pairs_create(InvPool *pool, InvPairing pairing, int first_row, int rows, int columns,
+                           InvPairs *pairs);
+
+// The start of a new stretch of scratch.
+int32_t inv_plan_claim(InvPlanBuilder *builder, int32_t lanes);
+InvStatus inv_plan_add_contraction(InvPlanBuilder *builder, InvContraction contraction);
+// Puts the terms' coefficients at `out`, one after another. The values of point slot s start at
+// `sources[s]`, or in the tensor itself if that is null.
+InvStatus inv_plan_add_coefficients(InvPlanBuilder *builder, int points, const int32_t *sources,
+                                    int32_t out);
+void inv_plan_place(InvPlanBuilder *builder, int row, int column, int32_t position);
+
+// The points of a rule along each direction, if it is their product with x fastest.
+typedef struct {
+  int counts[3];
+  double *points[3];
+} InvGrid;
+
+InvStatus inv_grid_find(InvPool *pool, const InvRule *rule, InvGrid *grid, bool *found);
+
+// The two methods.
+InvStatus inv_plan_factorized(InvPlanBuilder *builder, const InvGrid *grid);
+InvStatus inv_plan_dense(InvPlanBuilder *builder);
+
+#endif

@@ -1,0 +1,47 @@
+// Builds the map from a piece's entries to their slots. Nothing here is collective.
+#ifndef INV_ASSEMBLY_SLOT_MAP_H
+#define INV_ASSEMBLY_SLOT_MAP_H
+
+#include "assembly/plan.h"
+#include "assembly/slot_view.h"
+
+typedef struct {
+  InvPiece piece;
+  const InvSchedule *schedule;
+  InvSlotView view; // once the map is finished
+  int64_t bytes;    // that the view holds
+
+  // The view's arrays, on the host.
+  InvPool *staging;
+  int32_t *starts, *extras, *run_starts;
+  uint8_t *offsets;
+  InvSlotRun *runs;
+  int32_t extra_count, run_count;
+} InvSlotMap;
+
+// For the piece that `map` has. Every row starts out masked.
+InvStatus inv_slot_map_start(InvPool *pool, const InvFields *rows, InvSlotMap *map);
+// A row of the cell at a position in the batches. A negative slot is masked.
+InvStatus inv_slot_map_set(InvSlotMap *map, int32_t position, int row, const int32_t *slots);
+// Has each batch clear the matrix rows that it is the first to reach, and empties their `extents`:
+// the two stretches of slots of each entry of the rows' layout. Call it in the order of the
+// launches.
+InvStatus inv_slot_map_claim_rows(InvSlotMap *map, const InvFields *rows, InvSlotRun (*extents)[2]);
+InvStatus inv_slot_map_finish(InvPool *pool, InvSlotMap *map);
+
+// Sorts runs and joins those that touch. Returns how many are left.
+int32_t inv_slot_runs_join(int32_t count, InvSlotRun *runs);
+
+// The dofs of a piece's cell in one of the fields.
+static inline const int32_t *inv_piece_dofs(const InvPiece *piece, const InvSpace *space, int nodes,
+                                            int32_t position) {
+  return space->cell_dofs[piece->cells->block] +
+         (int64_t)inv_cells_at(piece->cells, position) * nodes;
+}
+
+static inline int inv_piece_row_nodes(const InvPiece *piece, const InvFields *rows) {
+  return inv_element_node_count(rows->mesh->blocks[piece->cells->block].shape,
+                                rows->spaces[piece->row]->order);
+}
+
+#endif

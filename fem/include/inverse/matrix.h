@@ -1,0 +1,53 @@
+/// The blocks of a PDE's derivatives, assembled for hypre.
+///
+/// With r(u, m; p) the weak form, in the state u, the parameters m and the test functions p:
+///
+/// | Block            | Rows | Columns | Entries                            |
+/// | ---------------- | ---- | ------- | ---------------------------------- |
+/// | `jacobian`       | p    | u       | the second derivative of r by both |
+/// | `C`              | p    | m       | likewise                           |
+/// | `W_uu`           | u    | u       | likewise, with the adjoint for p   |
+/// | `W_um`           | u    | m       | likewise                           |
+/// | `W_mm`           | m    | m       | likewise                           |
+/// | `state_mass`     | u    | u       | integrals of two basis functions   |
+/// | `parameter_mass` | m    | m       | likewise                           |
+///
+/// Rows and columns are numbered rank after rank, in the order of `inv_vector_get_values`. Every
+/// function is collective unless it says otherwise.
+#ifndef INVERSE_MATRIX_H
+#define INVERSE_MATRIX_H
+
+#include <HYPRE_parcsr_mv.h>
+
+#include <inverse/pde.h>
+
+INV_BEGIN_C
+
+typedef struct InvMatrix InvMatrix;
+
+INV_API InvStatus inv_matrix_create(InvPde *pde, const char *block, InvMatrix **matrix);
+INV_API void inv_matrix_destroy(InvMatrix **matrix);
+
+/// Before the first assembly. The settings:
+/// - `mask`: with `true` (the default), the rows and columns of the state's Dirichlet dofs are
+/// zero,
+///   but for a 1 on the diagonal of `jacobian` and `state_mass`.
+/// - `experiment`: its name; by default the first.
+INV_API InvStatus inv_matrix_set(InvMatrix *matrix, const char *name, const char *value);
+
+/// For a PDE in time: the step, counted from 1, and the state before it, which is copied and may be
+/// null if the block does not depend on it. The default is the first step.
+INV_API InvStatus inv_matrix_set_step(InvMatrix *matrix, int64_t step, const InvVector *old_state);
+
+/// Computes the entries at the given vectors, of which those that the block does not depend on may
+/// be null. The first call builds the pattern, and later ones allocate nothing. An entry that is
+/// not finite is `INV_ERROR_NOT_CONVERGED`.
+INV_API InvStatus inv_matrix_assemble(InvMatrix *matrix, const InvVector *state,
+                                      const InvVector *parameter, const InvVector *adjoint);
+
+/// The matrix in the host's memory, or null before the first assembly. It is borrowed, and each
+/// assembly refills it in place; its values may be changed, but not its pattern. Not collective.
+INV_API HYPRE_ParCSRMatrix inv_matrix_hypre(const InvMatrix *matrix);
+
+INV_END_C
+#endif
