@@ -18,6 +18,7 @@ inv_add_layer(portable USES MPI::MPI_C OpenMP::OpenMP_C Random123::Random123 ${C
 inv_add_layer(fem ABOVE portable USES HYPRE::HYPRE METIS::METIS LAPACKE::LAPACKE)
 inv_add_layer(solvers ABOVE fem USES ${INV_SUNDIALS_TARGETS} ${INV_MUMPS_TARGETS})
 inv_add_layer(inverse ABOVE solvers)
+include(Configuration)
 inv_add_library()
 inv_add_command(USES YAML::YAML CJSON::CJSON)
 

@@ -1,9 +1,9 @@
 // The context's contents, errors that all ranks agree on, the log and the timers.
 //
 // A rank that fails alone unwinds with INV_TRY to the nearest inv_agree. The others meet it there,
-// because every set-up collective (exchange/) starts with the same agreement. Halo exchanges, vector
-// reductions and calls into a parallel dependency do not agree, so local work that can fail must be
-// followed by inv_agree before them. Every collective public function ends with one.
+// because every set-up collective (exchange/) starts with the same agreement. Halo exchanges,
+// vector reductions and calls into a parallel dependency do not agree, so local work that can fail
+// must be followed by inv_agree before them. Every collective public function ends with one.
 #ifndef INV_CORE_CONTEXT_H
 #define INV_CORE_CONTEXT_H
 
@@ -14,6 +14,9 @@
 
 typedef struct InvPool InvPool;
 typedef struct InvDevice InvDevice;
+typedef struct InvTimer InvTimer;
+
+enum { INV_MESSAGE_SIZE = 2048 };
 
 struct InvContext {
   InvPool *pool;
@@ -21,6 +24,14 @@ struct InvContext {
   int rank, size;
   bool deterministic;
   InvDevice *device;
+
+  char message[INV_MESSAGE_SIZE];
+  InvStatus agreed; // the failure that every rank knows of, if it is the latest
+  InvLogFunction log;
+  void *log_user;
+  InvTimer *timers;
+  // For tests: if positive, the allocation that is this many from now fails, on this rank.
+  int64_t failing_allocation;
 };
 
 #define INV_TRY(call)                                                                              \
@@ -44,6 +55,7 @@ InvStatus inv_agree(InvContext *context, InvStatus status);
 // Passes a line to the log on the first rank.
 void inv_log(InvContext *context, InvLogLevel level, const char *format, ...) INV_PRINTF(3);
 
+InvStatus inv_timers_create(InvContext *context);
 // Adds the time since `inv_clock` gave `start` to a label, which must be a string literal.
 double inv_clock(void);
 void inv_timer_add(InvContext *context, const char *label, double start);

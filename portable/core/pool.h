@@ -6,6 +6,8 @@
 
 #include "core/context.h"
 
+// The context's own pool, from which its destruction starts.
+InvStatus inv_pool_create_first(InvContext *context);
 // A pool with one reference, which keeps the context alive.
 InvStatus inv_pool_create(InvContext *context, InvPool **pool);
 // A pool for temporaries or replaceable parts. It goes with its parent unless released sooner.
@@ -17,10 +19,13 @@ InvStatus inv_pool_keep(InvPool *pool, InvPool *other);
 // Calls `cleanup(object)` when the pool goes, or at once if this fails.
 InvStatus inv_pool_defer(InvPool *pool, void (*cleanup)(void *), void *object);
 InvContext *inv_pool_context(const InvPool *pool);
+// Whether `pool` is `ancestor` or among its descendants.
+bool inv_pool_descends_from(const InvPool *pool, const InvPool *ancestor);
 
 // Host memory: zeroed, aligned to 64 bytes, and not null even for a count of zero.
 #define INV_NEW(pool, count, address) inv_pool_allocate(pool, count, sizeof **(address), address)
 InvStatus inv_pool_allocate(InvPool *pool, int64_t count, size_t size, void *address);
+InvStatus inv_pool_allocate_uninitialized(InvPool *pool, int64_t count, size_t size, void *address);
 // Makes room for `count` items by doubling. The array may be null, and new items are zero.
 #define INV_RESERVE(pool, count, address) inv_pool_reserve(pool, count, sizeof **(address), address)
 InvStatus inv_pool_reserve(InvPool *pool, int64_t count, size_t size, void *address);
@@ -30,6 +35,8 @@ InvStatus inv_pool_copy_string(InvPool *pool, const char *text, const char **cop
 #define INV_NEW_DEVICE(pool, count, address)                                                       \
   inv_pool_allocate_device(pool, count, sizeof **(address), address)
 InvStatus inv_pool_allocate_device(InvPool *pool, int64_t count, size_t size, void *address);
+// Host memory, not initialized, that a device copies from and to at full speed.
+InvStatus inv_pool_allocate_pinned(InvPool *pool, int64_t count, size_t size, void *address);
 // A copy of a host array in device memory.
 #define INV_UPLOAD(pool, count, host, address)                                                     \
   inv_pool_upload(pool, count, sizeof *(host), host, address)

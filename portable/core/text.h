@@ -10,6 +10,8 @@ double inv_text_to_number(const char *text, const char **end);
 // Whether the whole text, but for spaces around it, is one number other than NaN.
 bool inv_text_parse_number(const char *text, double *value);
 
+// Writes "a, b, c" or "none", and returns `buffer`.
+const char *inv_text_join(int count, const char *const *names, char *buffer, size_t size);
 // The candidate that `name` most likely misspells, or null if none is close.
 const char *inv_text_nearest(const char *name, int count, const char *const *candidates);
 // Writes "did you mean 'x'?" if a candidate is close, and otherwise "known: a, b, c". Returns

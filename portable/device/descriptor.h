@@ -6,7 +6,12 @@
 
 #include "device/kernel_types.h"
 
-enum { INV_MAX_RESULTS = 32, INV_BLOCK_THREADS = 256 };
+enum {
+  INV_MAX_RESULTS = 32,
+  INV_MAX_ARGUMENT_BYTES = 4032, // a GPU takes 4 KiB, with the grid
+  INV_BLOCK_THREADS = 256,
+  INV_SHARED_BYTES = 48 << 10, // what a block gets on every card without asking
+};
 
 typedef enum { INV_KERNEL_FOR, INV_KERNEL_SUM, INV_KERNEL_MAX, INV_KERNEL_TEAM } InvKernelKind;
 typedef enum { INV_BASELINE, INV_AVX2, INV_AVX512, INV_INSTRUCTION_SETS } InvInstructionSet;
@@ -22,7 +27,8 @@ typedef struct {
   int32_t width, members; // a block's threads
   int32_t stride;         // reals between the scratch of two cells
   int32_t shared_bytes;
-  void *work; // the blocks' results, or the scratch if it is not in shared memory
+  void *work;                 // the blocks' results, or the scratch if it is not in shared memory
+  const int32_t (*chunks)[2]; // if not null, each block works through one range of batches
 } InvGrid;
 
 // Launches a grid. A GPU plug-in exports one under each kernel's label with "_gpu" appended.

@@ -1,5 +1,5 @@
-// Launching kernels and moving bytes. Launches are ordered and may be deferred. They return nothing:
-// a device's failure surfaces at the next inv_agree.
+// Launching kernels and moving bytes. Launches are ordered and may be deferred. They return
+// nothing: a device's failure surfaces at the next inv_agree.
 #ifndef INV_DEVICE_LAUNCH_H
 #define INV_DEVICE_LAUNCH_H
 
@@ -42,6 +42,11 @@ InvStatus inv_device_reserve_scratch(InvContext *context, int32_t lanes);
 int inv_device_threads(const InvContext *context);
 // Whether the host may read and write device memory.
 bool inv_device_is_host(const InvContext *context);
+
+// Waits for the launches so far. A copy does so by itself.
+void inv_device_synchronize(InvContext *context);
+// Whether MPI may be given device memory, once the device has been waited for.
+bool inv_device_is_seen_by_mpi(const InvContext *context);
 
 void inv_copy_to_device(InvContext *context, void *device, const void *host, size_t bytes);
 void inv_copy_to_host(InvContext *context, void *host, const void *device, size_t bytes);

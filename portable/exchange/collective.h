@@ -4,6 +4,10 @@
 
 #include "exchange/star.h"
 
+size_t inv_item_size(InvItemType type);
+// An MPI type of that many bytes, for the caller to free.
+MPI_Datatype inv_item_type(size_t bytes);
+
 // In place.
 InvStatus inv_all_reduce(InvContext *context, InvItemType type, int64_t count,
                          InvReduction reduction, void *values);

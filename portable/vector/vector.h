@@ -27,6 +27,8 @@ typedef struct {
   int32_t owned;
   int64_t first, global_size; // in the numbering rank after rank, block after block
   InvStar *halo;              // from owned entries to ghosts, by position in the array
+  int64_t *first_ids;         // [block_count]: of a block without ids, its first on this rank
+  const int64_t **device_ids; // [block_count]
 } InvLayout;
 
 struct InvVector {
@@ -43,6 +45,9 @@ InvStatus inv_vector_new(InvPool *pool, const InvLayout *layout, InvPrecision pr
                          InvVector **vector);
 // Collective. A double-precision vector for the application, which keeps the layout's pool alive.
 InvStatus inv_vector_create_public(const InvLayout *layout, InvVector **vector);
+
+// The device address of a position in the array.
+void *inv_vector_address(const InvVector *x, int32_t position);
 
 // The output comes first. Operands share a layout and, but for `copy`, a precision.
 void inv_vector_zero(InvVector *y);

@@ -33,8 +33,6 @@ function(inv_add_layer name)
 endfunction()
 
 function(inv_add_library)
-  set_property(SOURCE ${PROJECT_SOURCE_DIR}/portable/core/context.c
-               PROPERTY COMPILE_DEFINITIONS INV_VERSION="${PROJECT_VERSION}")
   add_library(inverse_static STATIC)
   add_library(inverse_shared SHARED)
   foreach(target inverse_static inverse_shared)

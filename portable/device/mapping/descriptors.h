@@ -26,7 +26,8 @@
 #endif
 
 #define INV_DESCRIBE(name, Arguments, kind, n)                                                     \
-  _Static_assert((int)(n) <= INV_MAX_RESULTS, "a reduction has too many results");                      \
+  _Static_assert((int)(n) <= INV_MAX_RESULTS, "a reduction has too many results");                 \
+  _Static_assert(sizeof(Arguments) <= INV_MAX_ARGUMENT_BYTES, "the arguments are too large");      \
   InvRangeEntry INV_ENTRY_OF(name, baseline), INV_ENTRY_OF(name, avx2),                            \
       INV_ENTRY_OF(name, avx512);                                                                  \
   InvThreadEntry INV_ENTRY_OF(name, emulated);                                                     \

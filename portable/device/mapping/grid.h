@@ -61,9 +61,25 @@ INV_DEVICE void inv_reduce_block(const InvThread *thread, InvKernelKind kind, in
   ((double *)thread->grid->work)[thread->block * count + thread->member] = total;
 }
 
+typedef struct {
+  int64_t first, end, step;
+} InvCellRange;
+
+INV_DEVICE InvCellRange inv_cells_of(const InvThread *thread) {
+  const InvGrid *grid = thread->grid;
+  InvCellRange cells = {(int64_t)thread->block * grid->width + thread->column, grid->count,
+                        (int64_t)grid->blocks * grid->width};
+  if (grid->chunks) {
+    cells.first = (int64_t)grid->chunks[thread->block][0] * INV_BATCH;
+    cells.end = (int64_t)grid->chunks[thread->block][1] * INV_BATCH;
+    cells.step = 1;
+  }
+  return cells;
+}
+
 INV_DEVICE InvTeam inv_team_of(const InvThread *thread, int64_t cell) {
   const InvGrid *grid = thread->grid;
-  const int64_t slice = (grid->work ? thread->block * grid->width : 0) + thread->column;
+  const int64_t slice = (grid->work ? (int64_t)thread->block * grid->width : 0) + thread->column;
   real *scratch = (real *)(grid->work ? grid->work : thread->shared) + slice * grid->stride;
   const InvTeam team = {(int32_t)(cell / INV_BATCH),
                         (int32_t)(cell % INV_BATCH),
@@ -97,9 +113,10 @@ INV_DEVICE InvTeam inv_team_of(const InvThread *thread, int64_t cell) {
 // The barrier keeps a team's next cell out of the scratch that this one still reads.
 #define INV_TEAM_KERNEL(name, Arguments, body)                                                     \
   INV_GRID_KERNEL(name, Arguments) {                                                               \
-    INV_GRID_LOOP(thread->column, thread->grid->width) {                                           \
+    const InvCellRange cells = inv_cells_of(thread);                                               \
+    for (int64_t at = cells.first; at < cells.end; at += cells.step) {                             \
       const InvTeam own = inv_team_of(thread, at);                                                 \
-      if (at >= (int64_t)thread->grid->blocks * thread->grid->width) inv_team_barrier(own);        \
+      if (at != cells.first) inv_team_barrier(own);                                                \
       body(given, own);                                                                            \
     }                                                                                              \
   }

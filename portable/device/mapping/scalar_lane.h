@@ -24,7 +24,13 @@ typedef struct {
 #else
 #define INV_UNROLL
 #define INV_BLOCK_BARRIER(thread) (thread)->wait((thread)->crew)
-#define INV_ATOMIC_ADD(to, value) (*(to) += (value)) // fibers take turns only at barriers
+#define INV_ATOMIC_ADD(to, value) inv_add_between_barriers(to, value)
+
+// Atomic, since fibers take turns only at barriers.
+__attribute__((no_sanitize("thread"))) static inline void inv_add_between_barriers(real *to,
+                                                                                   real value) {
+  *to += value;
+}
 #endif
 
 // Teams of one have nothing to wait for, and only they share a block with other batches.

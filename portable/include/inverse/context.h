@@ -31,7 +31,8 @@ INV_API void inv_context_destroy(InvContext **context);
 /// Collective, before any object is made. The settings:
 /// - `device`: `serial`, `openmp` (the default), `emulated`, `cuda` or `hip`.
 /// - `deterministic`: `true` gives the same bits at any thread count.
-/// - `threads`: for each rank of the `openmp` device. The default is `OMP_NUM_THREADS`, or else this
+/// - `threads`: for each rank of the `openmp` device. The default is `OMP_NUM_THREADS`, or else
+/// this
 ///   rank's share of the node's cores.
 /// - `simd`: `auto` (the default), `baseline`, `avx2` or `avx512`.
 /// - `gpu_aware_mpi`: `true` gives MPI the card's own buffers.
@@ -48,7 +49,8 @@ INV_API void inv_context_set_log(InvContext *context, InvLogFunction log, void *
 INV_API const char *inv_version(void);
 /// The dependencies that it was built with, such as `hypre 2.26.0`, and null past the last.
 INV_API const char *inv_dependency(int index);
-/// The devices that this process can use, and null past the last. It starts the drivers of any cards.
+/// The devices that this process can use, and null past the last. It starts the drivers of any
+/// cards.
 INV_API const char *inv_device_present(int index);
 /// The device in use, in words, such as `openmp, 4 threads, avx2`. Not collective.
 INV_API const char *inv_context_device(const InvContext *context);

@@ -1,0 +1,87 @@
+#include "core/context.h"
+
+#include <stdlib.h>
+
+#include "device/device.h"
+
+// Null unless the BLAS is OpenBLAS.
+void openblas_set_num_threads(int threads) __attribute__((weak));
+
+static void end_mpi(void) {
+  int ended = 0;
+  MPI_Finalized(&ended);
+  if (!ended) MPI_Finalize();
+}
+
+// MPI cannot start twice, so it outlives the context that starts it.
+static InvStatus start_mpi(void) {
+  int started = 0;
+  int ended = 0;
+  int provided = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  if (ended) return INV_ERROR_INPUT;
+  if (started) return INV_SUCCESS;
+  if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided)) return INV_ERROR_INTERNAL;
+  return atexit(end_mpi) ? INV_ERROR_INTERNAL : INV_SUCCESS;
+}
+
+static void free_context(void *object) {
+  InvContext *context = object;
+  int ended = 0;
+  MPI_Finalized(&ended);
+  if (!ended && context->comm != MPI_COMM_NULL) MPI_Comm_free(&context->comm);
+  free(context);
+}
+
+// A context that its pool frees, or null.
+static InvContext *allocate_context(void) {
+  InvContext *context = calloc(1, sizeof *context);
+  if (!context) return NULL;
+  context->comm = MPI_COMM_NULL;
+  if (inv_pool_create_first(context)) {
+    free(context);
+    return NULL;
+  }
+  InvPool *pool = context->pool;
+  if (inv_pool_defer(pool, free_context, context) || inv_timers_create(context) ||
+      inv_device_create(context)) {
+    inv_pool_release(&pool);
+    return NULL;
+  }
+  return context;
+}
+
+InvStatus inv_context_create(MPI_Comm comm, InvContext **context) {
+  if (!context) return INV_ERROR_INPUT;
+  *context = NULL;
+  INV_TRY(start_mpi());
+  if (comm == MPI_COMM_NULL) return INV_ERROR_INPUT;
+  InvContext *created = allocate_context();
+  int failed = !created;
+  MPI_Allreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_LOR, comm);
+  if (failed || !created) {
+    inv_context_destroy(&created);
+    return INV_ERROR_MEMORY;
+  }
+  MPI_Comm_dup(comm, &created->comm);
+  MPI_Comm_rank(comm, &created->rank);
+  MPI_Comm_size(comm, &created->size);
+  // Its threads would compete with ours and with other ranks, and our dense matrices are small.
+  if (openblas_set_num_threads) openblas_set_num_threads(1);
+  const InvStatus status = inv_agree(created, inv_device_start(created));
+  if (status) inv_context_destroy(&created);
+  *context = created;
+  return status;
+}
+
+void inv_context_destroy(InvContext **context) {
+  if (!context || !*context) return;
+  InvPool *pool = (*context)->pool;
+  *context = NULL;
+  inv_pool_release(&pool);
+}
+
+InvStatus inv_context_set(InvContext *context, const char *name, const char *value) {
+  return inv_agree(context, inv_device_set(context, name, value));
+}

@@ -1,0 +1,73 @@
+#include "core/settings.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/text.h"
+
+enum { LISTED_NAMES = 64, HINT_SIZE = 512 };
+
+static InvStatus set_bool(InvContext *context, const InvSetting *setting, const char *value,
+                          bool *place) {
+  static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
+  for (size_t i = 0; i < sizeof words / sizeof *words; ++i) {
+    if (strcasecmp(value, words[i]) != 0) continue;
+    *place = i % 2;
+    return INV_SUCCESS;
+  }
+  return INV_FAIL(context, INV_ERROR_INPUT, "'%s' must be true or false, not '%s'", setting->name,
+                  value);
+}
+
+static InvStatus set_number(InvContext *context, const InvSetting *setting, const char *value,
+                            void *place) {
+  const bool whole = setting->kind == INV_SETTING_INTEGER;
+  const double highest = whole ? fmin(setting->highest, INT_MAX) : setting->highest;
+  const double lowest = whole ? fmax(setting->lowest, INT_MIN) : setting->lowest;
+  double number = 0;
+  if (!inv_text_parse_number(value, &number) || (whole && number != floor(number)))
+    return INV_FAIL(context, INV_ERROR_INPUT, "'%s' must be a %snumber, not '%s'", setting->name,
+                    whole ? "whole " : "", value);
+  if (number < lowest || number > highest)
+    return INV_FAIL(context, INV_ERROR_INPUT, "'%s' must be at %s %.10g, not %s", setting->name,
+                    number < lowest ? "least" : "most", number < lowest ? lowest : highest, value);
+  if (whole)
+    *(int *)place = (int)number;
+  else
+    *(double *)place = number;
+  return INV_SUCCESS;
+}
+
+static InvStatus set_choice(InvContext *context, const InvSetting *setting, const char *value,
+                            int *place) {
+  int count = 0;
+  for (; setting->choices[count]; ++count) {
+    if (strcmp(value, setting->choices[count]) != 0) continue;
+    *place = count;
+    return INV_SUCCESS;
+  }
+  char hint[HINT_SIZE];
+  return INV_FAIL(context, INV_ERROR_INPUT, "'%s' cannot be '%s'; %s", setting->name, value,
+                  inv_text_suggest(value, count, setting->choices, hint, sizeof hint));
+}
+
+InvStatus inv_settings_set(InvContext *context, const InvSetting *table, void *settings,
+                           const char *name, const char *value) {
+  if (!name || !value)
+    return INV_FAIL(context, INV_ERROR_INPUT, "a setting needs a name and a value");
+  const char *names[LISTED_NAMES] = {0};
+  int count = 0;
+  for (const InvSetting *setting = table; setting->name; ++setting) {
+    if (count < LISTED_NAMES) names[count++] = setting->name;
+    if (strcmp(name, setting->name) != 0) continue;
+    void *place = (char *)settings + setting->offset;
+    if (setting->kind == INV_SETTING_BOOL) return set_bool(context, setting, value, place);
+    if (setting->kind == INV_SETTING_CHOICE) return set_choice(context, setting, value, place);
+    return set_number(context, setting, value, place);
+  }
+  char hint[HINT_SIZE];
+  return INV_FAIL(context, INV_ERROR_INPUT, "unknown setting '%s'; %s", name,
+                  inv_text_suggest(name, count, names, hint, sizeof hint));
+}

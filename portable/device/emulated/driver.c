@@ -1,0 +1,159 @@
+// The emulated card. Its memory faults when the host touches it, and its work waits in a queue
+// until something needs the result.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "device/device.h"
+#include "device/emulated/crew.h"
+
+enum { QUEUE_LENGTH = 128, ALIGNMENT = 64 };
+static const size_t CARD_BYTES = (size_t)32 << 30;
+
+// A launch, or without a kernel a fill.
+typedef struct {
+  const InvKernel *kernel;
+  InvGrid grid;
+  void *to;
+  int byte;
+  size_t bytes;
+  _Alignas(max_align_t) char arguments[INV_MAX_ARGUMENT_BYTES];
+} Task;
+
+typedef struct {
+  char *memory;
+  size_t used;
+  InvCrew *crew;
+  int queued;
+  Task queue[QUEUE_LENGTH];
+  bool failed;
+  char failure[200];
+} Card;
+
+static void fail(Card *card, const char *what, const char *cause) {
+  if (!card->failed) snprintf(card->failure, sizeof card->failure, "%s: %s", what, cause);
+  card->failed = true;
+}
+
+static void allow_access(Card *card, bool allowed) {
+  mprotect(card->memory, card->used, allowed ? PROT_READ | PROT_WRITE : PROT_NONE);
+}
+
+static bool is_on_card(const Card *card, const void *address, size_t bytes) {
+  const uintptr_t offset = (uintptr_t)address - (uintptr_t)card->memory;
+  return offset <= card->used && bytes <= card->used - offset;
+}
+
+// Leaves the memory open, for the caller to close.
+static void run_queue(Card *card) {
+  allow_access(card, true);
+  for (const Task *task = card->queue; task < card->queue + card->queued; ++task) {
+    if (!task->kernel) {
+      memset(task->to, task->byte, task->bytes);
+      continue;
+    }
+    const char *cause = inv_crew_run(card->crew, task->kernel, task->arguments, &task->grid);
+    if (cause) fail(card, task->kernel->label, cause);
+  }
+  card->queued = 0;
+}
+
+static void drain(Card *card) {
+  if (!card->queued) return;
+  run_queue(card);
+  allow_access(card, false);
+}
+
+static Task *add_task(Card *card, const InvKernel *kernel) {
+  if (card->queued == QUEUE_LENGTH) drain(card);
+  Task *task = &card->queue[card->queued++];
+  task->kernel = kernel;
+  return task;
+}
+
+static const char *count_cards(int *count) {
+  *count = 1;
+  return INV_BUILT_EMULATED ? NULL : "this build leaves it out";
+}
+
+static void close_card(void *self) {
+  Card *card = self;
+  if (card->memory != MAP_FAILED) munmap(card->memory, CARD_BYTES);
+  inv_crew_destroy(card->crew);
+  free(card);
+}
+
+static const char *open_card(int index, void *plugin, void **self) {
+  (void)index;
+  (void)plugin;
+  Card *card = calloc(1, sizeof *card);
+  if (!card) return "out of memory";
+  card->memory =
+      mmap(NULL, CARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  card->crew = inv_crew_create();
+  if (card->memory == MAP_FAILED || !card->crew) {
+    close_card(card);
+    return "out of memory";
+  }
+  *self = card;
+  return NULL;
+}
+
+// Card memory comes back only when the card closes: the library recycles its blocks.
+static void *allocate(void *self, InvMemoryKind kind, size_t bytes) {
+  Card *card = self;
+  if (kind == INV_PINNED) {
+    void *memory = NULL;
+    return posix_memalign(&memory, ALIGNMENT, bytes) ? NULL : memory;
+  }
+  const size_t start = (card->used + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+  if (bytes > CARD_BYTES - start) return NULL;
+  card->used = start + bytes;
+  return card->memory + start;
+}
+
+static void release(void *self, InvMemoryKind kind, void *memory) {
+  (void)self;
+  if (kind == INV_PINNED) free(memory);
+}
+
+static void copy(void *self, void *to, const void *from, size_t bytes, bool to_host) {
+  Card *card = self;
+  if (!is_on_card(card, to_host ? from : to, bytes) || is_on_card(card, to_host ? to : from, 1)) {
+    fail(card, "a copy", "its addresses do not match its direction");
+    return;
+  }
+  run_queue(card);
+  memcpy(to, from, bytes);
+  allow_access(card, false);
+}
+
+static void fill(void *self, void *to, int byte, size_t bytes) {
+  if (!is_on_card(self, to, bytes)) {
+    fail(self, "a fill", "its address is not on the card");
+    return;
+  }
+  Task *task = add_task(self, NULL);
+  task->to = to;
+  task->byte = byte;
+  task->bytes = bytes;
+}
+
+static void launch(void *self, const InvKernel *kernel, const void *arguments,
+                   const InvGrid *grid) {
+  Task *task = add_task(self, kernel);
+  task->grid = *grid;
+  memcpy(task->arguments, arguments, kernel->argument_bytes);
+}
+
+static const char *synchronize(void *self) {
+  Card *card = self;
+  drain(card);
+  const bool failed = card->failed;
+  card->failed = false;
+  return failed ? card->failure : NULL;
+}
+
+const InvDriver inv_emulated_driver = {count_cards, open_card, close_card, allocate,   release,
+                                       copy,        fill,      launch,     synchronize};

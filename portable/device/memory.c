@@ -1,0 +1,141 @@
+// Device memory. A card's allocations are slow and wait for it, so its blocks are recycled by size.
+#include <stdlib.h>
+#include <string.h>
+
+#include "device/device.h"
+
+// Sizes grow by eighths of a power of two, from 256 bytes.
+enum { STEPS = 8, SMALLEST_STEP = 32, SIZES = 40 * STEPS };
+
+typedef struct Block {
+  struct Block *next;
+  void *memory;
+} Block;
+
+struct InvMemoryCache {
+  InvDevice *device;
+  Block *idle[INV_MEMORY_KINDS][SIZES];
+};
+
+// An array in use.
+typedef struct {
+  InvDevice *device;
+  int64_t bytes; // that count as the device's
+  bool of_object;
+  Block *block, **idle; // null on the host
+} Loan;
+
+static double bytes_of(int size) {
+  return (double)((uint64_t)(STEPS + size % STEPS) * SMALLEST_STEP << (size / STEPS));
+}
+
+static void release_idle(void *object) {
+  InvMemoryCache *cache = object;
+  for (int kind = 0; kind < INV_MEMORY_KINDS; ++kind) {
+    for (Block **idle = cache->idle[kind]; idle < cache->idle[kind] + SIZES; ++idle) {
+      while (*idle) {
+        Block *block = *idle;
+        *idle = block->next;
+        cache->device->driver->release(cache->device->card, kind, block->memory);
+        free(block);
+      }
+    }
+  }
+}
+
+InvStatus inv_memory_cache_create(InvDevice *device) {
+  INV_TRY(INV_NEW(device->pool, 1, &device->cache));
+  device->cache->device = device;
+  return inv_pool_defer(device->pool, release_idle, device->cache);
+}
+
+static Block *new_block(InvDevice *device, InvMemoryKind kind, size_t bytes) {
+  void *memory = device->driver->allocate(device->card, kind, bytes);
+  if (!memory) {
+    release_idle(device->cache);
+    memory = device->driver->allocate(device->card, kind, bytes);
+  }
+  if (!memory) return NULL;
+  Block *block = malloc(sizeof *block);
+  if (block)
+    *block = (Block){.memory = memory};
+  else
+    device->driver->release(device->card, kind, memory);
+  return block;
+}
+
+static InvStatus borrow_block(Loan *loan, InvMemoryKind kind, double bytes) {
+  InvDevice *device = loan->device;
+  int size = 0;
+  while (size < SIZES && bytes_of(size) < bytes) ++size;
+  if (size < SIZES && bytes >= 0) {
+    loan->idle = &device->cache->idle[kind][size];
+    loan->block = *loan->idle;
+    if (loan->block)
+      *loan->idle = loan->block->next;
+    else
+      loan->block = new_block(device, kind, (size_t)bytes_of(size));
+  }
+  if (!loan->block)
+    return INV_FAIL(device->context, INV_ERROR_MEMORY,
+                    "the device (%s) is full: it holds %.3g MB and cannot allocate %.3g MB more%s; "
+                    "use more cards or a coarser mesh",
+                    device->description, (double)device->held_bytes / 1e6, bytes / 1e6,
+                    kind == INV_PINNED ? " of pinned memory" : "");
+  // Bytes of all ones are NaN in either precision, and -1 as an index.
+  if (kind == INV_ON_CARD && device->settings.kind == INV_EMULATOR)
+    device->driver->fill(device->card, loan->block->memory, 0xFF, (size_t)bytes_of(size));
+  return INV_SUCCESS;
+}
+
+// Launches are ordered, so the next user of a block cannot overtake the last.
+static void end_loan(void *object) {
+  Loan *loan = object;
+  loan->device->held_bytes -= loan->bytes;
+  loan->device->objects_arrays -= loan->of_object;
+  if (!loan->block) return;
+  loan->block->next = *loan->idle;
+  *loan->idle = loan->block;
+}
+
+static InvStatus lend(InvPool *pool, InvMemoryKind kind, int64_t count, size_t size,
+                      void *address) {
+  InvDevice *device = inv_pool_context(pool)->device;
+  Loan *loan = NULL;
+  void *memory = NULL;
+  INV_TRY(INV_NEW(pool, 1, &loan));
+  loan->device = device;
+  INV_TRY(inv_pool_defer(pool, end_loan, loan));
+  if (device->driver) {
+    INV_TRY(borrow_block(loan, kind, (double)count * (double)size));
+    memory = loan->block->memory;
+  } else {
+    INV_TRY(inv_pool_allocate_uninitialized(pool, count, size, &memory));
+  }
+  loan->bytes = kind == INV_ON_CARD ? count * (int64_t)size : 0;
+  loan->of_object = !inv_pool_descends_from(pool, device->home);
+  device->held_bytes += loan->bytes;
+  device->objects_arrays += loan->of_object;
+  ++device->counters.allocations;
+  if (device->held_bytes > device->counters.peak_bytes)
+    device->counters.peak_bytes = device->held_bytes;
+  memcpy(address, &memory, sizeof memory);
+  return INV_SUCCESS;
+}
+
+InvStatus inv_pool_allocate_device(InvPool *pool, int64_t count, size_t size, void *address) {
+  return lend(pool, INV_ON_CARD, count, size, address);
+}
+
+InvStatus inv_pool_allocate_pinned(InvPool *pool, int64_t count, size_t size, void *address) {
+  return lend(pool, INV_PINNED, count, size, address);
+}
+
+InvStatus inv_pool_upload(InvPool *pool, int64_t count, size_t size, const void *host,
+                          void *address) {
+  void *memory = NULL;
+  INV_TRY(inv_pool_allocate_device(pool, count, size, &memory));
+  inv_copy_to_device(inv_pool_context(pool), memory, host, count * size);
+  memcpy(address, &memory, sizeof memory);
+  return INV_SUCCESS;
+}

@@ -1,0 +1,46 @@
+// A rank's share of its node.
+#include <omp.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "device/device.h"
+
+// The cores that any of the node's ranks may run on.
+static int count_cores(MPI_Comm node) {
+#ifdef CPU_COUNT
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  sched_getaffinity(0, sizeof cores, &cores);
+  MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, node);
+  if (CPU_COUNT(&cores) > omp_get_num_procs()) return CPU_COUNT(&cores);
+#else
+  (void)node;
+#endif
+  return omp_get_num_procs();
+}
+
+// A container may see more cores than it has time on.
+static int limit_by_quota(int cores) {
+  char line[64] = "";
+  FILE *file = fopen("/sys/fs/cgroup/cpu.max", "r");
+  if (!file) return cores;
+  if (!fgets(line, sizeof line, file)) line[0] = '\0';
+  fclose(file);
+  char *rest = NULL;
+  const long quota = strtol(line, &rest, 10);
+  const long period = strtol(rest, NULL, 10);
+  return quota > 0 && period > 0 && quota / period < cores ? (int)(quota / period) : cores;
+}
+
+void inv_survey_node(MPI_Comm comm, int *node_rank, int *threads) {
+  MPI_Comm node = MPI_COMM_NULL;
+  int ranks = 1;
+  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_rank(node, node_rank);
+  MPI_Comm_size(node, &ranks);
+  const int share = limit_by_quota(count_cores(node)) / ranks;
+  MPI_Comm_free(&node);
+  *threads = omp_get_max_threads();
+  if (!getenv("OMP_NUM_THREADS") && share < *threads) *threads = share > 1 ? share : 1;
+}

@@ -1,0 +1,30 @@
+// The arguments of the kernels that follow indices. The pointers are to device memory.
+#ifndef INV_EXCHANGE_INDEXED_H
+#define INV_EXCHANGE_INDEXED_H
+
+#include "device/kernel_types.h"
+
+// Null positions count from zero.
+typedef struct {
+  void *to;
+  const int32_t *to_positions;
+  const void *from;
+  const int32_t *from_positions;
+} InvMove;
+
+typedef struct {
+  int32_t count;
+  const int32_t *positions, *starts, *columns;
+  const void *weights;
+} InvRows;
+
+typedef struct {
+  InvRows rows;
+  const void *x;
+  void *y;
+} InvRowProduct;
+
+INV_DECLARE_KERNEL(inv_indexed_move);
+INV_DECLARE_KERNEL(inv_indexed_add_rows);
+
+#endif

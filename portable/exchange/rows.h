@@ -1,0 +1,16 @@
+// Sums of an array's entries, each added to one entry of another: a matrix without its empty rows.
+#ifndef INV_EXCHANGE_ROWS_H
+#define INV_EXCHANGE_ROWS_H
+
+#include "device/launch.h"
+#include "exchange/indexed.h"
+
+// From the row, the column and the weight of each term, on the host. A row's terms keep their
+// order. Null columns count from zero, and null weights are ones in either precision.
+InvStatus inv_rows_create(InvPool *pool, int32_t terms, const int32_t *rows, const int32_t *columns,
+                          const double *weights, InvPrecision precision, InvRows *created);
+// y += A x, on device arrays.
+void inv_rows_add_product(InvContext *context, const InvRows *rows, InvPrecision precision,
+                          const void *x, void *y);
+
+#endif

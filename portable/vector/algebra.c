@@ -1,0 +1,118 @@
+#include "vector/algebra.h"
+
+#include <math.h>
+
+#include "vector/vector.h"
+
+static void update(InvVector *y, const InvKernel *kernel, const void *operands) {
+  inv_parallel_for(y->layout->context, kernel, operands, y->layout->length);
+}
+
+static void reduce(const InvVector *y, const InvKernel *kernel, const void *operands,
+                   double *results) {
+  inv_parallel_reduce(y->layout->context, kernel, operands, y->layout->length, results);
+}
+
+static void combine_ranks(const InvVector *y, MPI_Op operation, int count, double *values) {
+  const InvContext *context = y->layout->context;
+  if (context->size > 1 && count > 0)
+    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, operation, context->comm);
+}
+
+void inv_vector_zero(InvVector *y) {
+  inv_device_zero(y->layout->context, y->data,
+                  y->layout->length * inv_precision_size(y->precision));
+}
+
+void inv_vector_copy(InvVector *y, double a, const InvVector *x) {
+  const InvKernel *kernel = x->precision == y->precision
+                                ? INV_KERNEL(inv_algebra_scale, y->precision)
+                                : INV_KERNEL(inv_algebra_convert, y->precision);
+  update(y, kernel, &(InvOperands){.y = y->data, .x = x->data, .a = a});
+}
+
+void inv_vector_axpy(InvVector *y, double a, const InvVector *x) {
+  inv_vector_axpby(y, a, x, 1);
+}
+
+void inv_vector_axpby(InvVector *y, double a, const InvVector *x, double b) {
+  if (b == 0) // as in BLAS, y may then hold anything
+    inv_vector_copy(y, a, x);
+  else
+    update(y, INV_KERNEL(inv_algebra_axpby, y->precision),
+           &(InvOperands){.y = y->data, .x = x->data, .a = a, .b = b});
+}
+
+void inv_vector_multiply(InvVector *y, const InvVector *d, const InvVector *x) {
+  update(y, INV_KERNEL(inv_algebra_multiply, y->precision),
+         &(InvOperands){.y = y->data, .x = x->data, .d = d->data});
+}
+
+// A short group repeats its last vector, which is then in the cache, with a factor of zero.
+static InvGroupOperands group_of(const InvVector *y, int count, const double *a,
+                                 InvVector *const *x) {
+  InvGroupOperands group = {.y = y->data};
+  for (int k = 0; k < INV_VECTOR_GROUP; ++k) {
+    group.x[k] = x[k < count ? k : count - 1]->data;
+    group.a[k] = a && k < count ? a[k] : 0;
+  }
+  return group;
+}
+
+void inv_vector_add_many(InvVector *y, int count, const double *a, InvVector *const *x) {
+  for (int first = 0; first < count; first += INV_VECTOR_GROUP) {
+    const InvGroupOperands group = group_of(y, count - first, a + first, x + first);
+    update(y, INV_KERNEL(inv_algebra_add_group, y->precision), &group);
+  }
+}
+
+void inv_vector_dot_many(const InvVector *y, int count, InvVector *const *x, double *dots) {
+  for (int first = 0; first < count; first += INV_VECTOR_GROUP) {
+    const InvGroupOperands group = group_of(y, count - first, NULL, x + first);
+    double sums[INV_VECTOR_GROUP];
+    reduce(y, INV_KERNEL(inv_algebra_dot_group, y->precision), &group, sums);
+    for (int k = 0; k < INV_VECTOR_GROUP && first + k < count; ++k) dots[first + k] = sums[k];
+  }
+  combine_ranks(y, MPI_SUM, count, dots);
+}
+
+double inv_vector_dot(const InvVector *x, const InvVector *y) {
+  double dot = 0;
+  reduce(y, INV_KERNEL(inv_algebra_dot, y->precision), &(InvOperands){.y = y->data, .x = x->data},
+         &dot);
+  combine_ranks(y, MPI_SUM, 1, &dot);
+  return dot;
+}
+
+double inv_vector_norm(const InvVector *x) {
+  return sqrt(inv_vector_dot(x, x));
+}
+
+// MPI's maximum may drop NaN, so a flag travels with it.
+double inv_vector_max_norm(const InvVector *x) {
+  double own = 0;
+  reduce(x, INV_KERNEL(inv_algebra_max_norm, x->precision), &(InvOperands){.y = x->data}, &own);
+  double largest[] = {fmax(own, 0), isnan(own) ? 1 : 0};
+  combine_ranks(x, MPI_MAX, 2, largest);
+  return largest[1] > 0 ? NAN : largest[0];
+}
+
+void inv_vector_zero_at(InvVector *y, const InvIndexSet *set) {
+  if (!set) return;
+  inv_parallel_for(y->layout->context, INV_KERNEL(inv_algebra_zero_at, y->precision),
+                   &(InvPositions){y->data, set->device}, set->count);
+}
+
+void inv_vector_randomize(InvVector *y, uint64_t seed, uint64_t stream) {
+  const InvLayout *layout = y->layout;
+  for (int b = 0; b < layout->block_count; ++b) {
+    const InvRandomEntries entries = {inv_vector_address(y, layout->offsets[b]),
+                                      layout->device_ids[b],
+                                      layout->first_ids[b],
+                                      seed,
+                                      stream,
+                                      (uint64_t)b};
+    inv_parallel_for(layout->context, INV_KERNEL(inv_algebra_randomize, y->precision), &entries,
+                     layout->blocks[b].owned);
+  }
+}
