@@ -36,14 +36,17 @@ InvStatus inv_integral_value(InvIntegral *integral, const InvArguments *argument
 
 // Adds to `result` the derivative by the dofs of slot `by`, of the integral itself if `along` is
 // zero, and otherwise of its variation along the steps of the slots whose bits are set. So the
-// residual is (ADJOINT, 0), and C m is (ADJOINT, 1 << PARAMETER). Each is compiled at its first use,
-// and costs nothing if it vanishes. Essential dofs are the caller's business.
+// residual is (ADJOINT, 0), and C m is (ADJOINT, 1 << PARAMETER). Each is compiled at its first
+// use, and costs nothing if it vanishes. Essential dofs are the caller's business.
 InvStatus inv_integral_add_derivative(InvIntegral *integral, InvSlot by, unsigned along,
                                       const InvArguments *arguments, InvVector *result);
 
 // Whether that derivative vanishes, and the slots on which it depends.
 bool inv_integral_vanishes(InvIntegral *integral, InvSlot by, unsigned along);
 unsigned inv_integral_slots(InvIntegral *integral, InvSlot by, unsigned along);
+// Whether it depends on one variable, such as the time.
+bool inv_integral_depends_on(InvIntegral *integral, InvSlot by, unsigned along,
+                             InvVariable variable);
 // Whether two integrals over one graph have the same second derivative by two slots.
 bool inv_integral_same_block(InvIntegral *a, InvIntegral *b, InvSlot rows, InvSlot columns);
 

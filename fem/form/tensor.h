@@ -23,6 +23,7 @@ typedef struct {
   double scale;        // the stored tensors are the true ones times this; 1 in double precision
   int count;
   InvTensor *tensors;
+  struct InvTensorSource *source;
 } InvBilinear;
 
 typedef struct {

@@ -12,12 +12,31 @@ typedef struct {
   const int32_t *indices;
 } InvRestrictionView;
 
+enum { INV_MAX_LINE_NODES = 5 };
+
+// The pairs of nodes and points a line for which kernels are specialized.
+#define INV_FOR_COMMON_LINES(X)                                                                    \
+  X(2, 2) X(2, 3) X(3, 3) X(3, 4) X(3, 5) X(4, 4) X(4, 5) X(5, 5) X(5, 6)
+#define INV_LINES_KEY(nodes, points) ((nodes) + 8 * (points))
+
 // An element's basis at a patch's points, in reference coordinates.
 typedef struct {
   int32_t dimension, nodes, points;
   int32_t line_nodes, line_points; // of a tensor element under a tensor rule; otherwise zero
-  const void *table; // reals: [value, slope][line point][line node], or [jet][point][node]
+  const void *table;  // reals: [value, slope][line point][line node], or [jet][point][node]
+  const void *folded; // the line tables in the even-odd form of line_device.h
 } InvBasisView;
+
+// One scalar component in a kernel: where its dofs are, and where its jets go in the scratch.
+typedef struct {
+  InvRestrictionView restriction;
+  InvBasisView basis;
+  int32_t slot;     // of its vector, or negative for `data`
+  int32_t block;    // where its dofs start there
+  const void *data; // reals
+  int32_t jets[4];  // negative where not wanted
+  uint32_t uniform; // bit j: jet j is one lane, the same at all the points
+} InvOperand;
 
 // One product in the coefficient that couples a jet of a row component to a jet of a column
 // component. Jet 0 is the value, and 1 + d the derivative along reference direction d.

@@ -1,0 +1,86 @@
+// Evaluates densities on a patch, for a functional, a vector or a stored tensor.
+#include "density/tape_run.h"
+#include "form/form_kernels.h"
+#include "form/operand_device.h"
+
+INV_DEVICE void load_inputs(const InvFormArguments *a, InvTeam team) {
+  INV_TEAM_FOR (team, i, a->load_count) {
+    const InvLoad load = a->loads[i];
+    lane *to = team.scratch + load.offset;
+    if (load.kind == INV_LOAD_CELL) {
+      *to = inv_lane_load(load.values + (int64_t)team.batch * load.stride + team.lane);
+    } else if (load.kind == INV_LOAD_TIME) {
+      *to = inv_lane_splat(a->times[load.stride]);
+    } else {
+      for (int q = 0; q < a->points; q++) to[q] = inv_lane_splat(load.values[q * load.stride]);
+    }
+  }
+  for (int i = 0; i < a->input_count; i++) {
+    const InvOperand *input = &a->inputs[i];
+    const double *vector = input->slot < 0 ? (const double *)input->data : a->vectors[input->slot];
+    inv_operand_interpolate(input, team, vector, team.scratch + a->work);
+  }
+}
+
+INV_DEVICE void store_value(InvPrecision precision, const void *array, int64_t index, lane value) {
+  if (precision == INV_SINGLE) {
+    inv_lane_store_single((float *)array + index, value);
+  } else {
+    inv_lane_store((double *)array + index, value);
+  }
+}
+
+// Sums, unlike maxima, keep a NaN, so the magnitudes also tell whether the tensor is finite.
+INV_DEVICE lane store_cell_values(const InvTensorStore *store, InvTeam team) {
+  const int slots = store->tensor.cell_slots;
+  const int64_t first = (int64_t)team.batch * slots * INV_BATCH + team.lane;
+  lane magnitude = inv_lane_splat(0);
+  for (int slot = 0; slot < slots; slot++) {
+    const lane value = team.scratch[store->offsets[slot]];
+    magnitude += inv_lane_abs(value);
+    store_value(store->precision, store->tensor.cell_values, first + slot * INV_BATCH,
+                store->cell_scale * value);
+  }
+  return magnitude;
+}
+
+INV_DEVICE lane store_point_values(const InvTensorStore store, InvTeam team, int points) {
+  lane magnitude = inv_lane_splat(0);
+  if (!store.tensor.point_stride && team.batch) return magnitude;
+  int64_t index = (int64_t)team.batch * store.tensor.point_stride + team.lane;
+  for (int slot = 0; slot < store.point_slots; slot++) {
+    const lane *values = team.scratch + store.offsets[store.tensor.cell_slots + slot];
+    for (int q = 0; q < points; q++, index += INV_BATCH) {
+      magnitude += inv_lane_abs(values[q]);
+      store_value(store.precision, store.tensor.point_values, index, store.point_scale * values[q]);
+    }
+  }
+  return magnitude;
+}
+
+INV_DEVICE void form(const InvFormArguments *a, InvTeam team) {
+  load_inputs(a, team);
+  inv_tape_run(&a->code, team, team.scratch);
+  for (int i = 0; i < a->test_count; i++) {
+    inv_operand_integrate(&a->tests[i], team, a->result, team.scratch + a->work);
+  }
+  if (!a->store.magnitudes) return;
+  INV_TEAM_FOR (team, part, 2) {
+    const int64_t row = (int64_t)part * a->store.batches + team.batch;
+    inv_lane_store(a->store.magnitudes + row * INV_BATCH + team.lane,
+                   part ? store_point_values(a->store, team, a->points)
+                        : store_cell_values(&a->store, team));
+  }
+}
+
+INV_DEVICE void add_value(const InvFormTotalArguments *a, int64_t i, double *sums) {
+  sums[0] += a->values[i];
+}
+
+INV_DEVICE double read_value(const InvFormTotalArguments *a, int64_t i) {
+  return a->values[i];
+}
+
+INV_TEAM_KERNEL(inv_form, InvFormArguments, form)
+INV_SUM_KERNEL(inv_form_sum, InvFormTotalArguments, add_value, 1)
+INV_MAX_KERNEL(inv_form_max, InvFormTotalArguments, read_value)

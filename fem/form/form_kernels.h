@@ -1,0 +1,53 @@
+// The arguments of the kernel that evaluates densities.
+#ifndef INV_FORM_FORM_KERNELS_H
+#define INV_FORM_FORM_KERNELS_H
+
+#include "density/tape_code.h"
+#include "form/views.h"
+
+enum { INV_FORM_VECTORS = 9 };
+
+typedef enum { INV_LOAD_CELL, INV_LOAD_RULE, INV_LOAD_TIME } InvLoadKind;
+
+// An input of the tape that is not a field.
+typedef struct {
+  InvLoadKind kind;
+  int32_t offset; // in the scratch
+  int32_t stride; // between batches or points; for a time, which one
+  const double *values;
+} InvLoad;
+
+// Where the tape's outputs go if they are a tensor's values.
+typedef struct {
+  InvTensorView tensor;
+  InvPrecision precision;
+  int32_t point_slots;
+  const int32_t *offsets; // in the scratch: of the cell slots, then of the point slots
+  double cell_scale, point_scale;
+  double *magnitudes; // [cell or point values][batch][INV_BATCH]: sums before scaling
+  int32_t batches;
+} InvTensorStore;
+
+// Interpolates the inputs, runs the tape, and then integrates the tests or fills the store.
+typedef struct {
+  int32_t input_count, load_count, test_count;
+  const InvOperand *inputs, *tests;
+  const InvLoad *loads;
+  InvTapeCode code;
+  int32_t points, work;
+  const double *vectors[INV_FORM_VECTORS];
+  double times[2];
+  double *result;
+  InvTensorStore store;
+} InvFormArguments;
+
+INV_DECLARE_KERNEL(inv_form);
+
+typedef struct {
+  const double *values;
+} InvFormTotalArguments;
+
+INV_DECLARE_KERNEL(inv_form_sum);
+INV_DECLARE_KERNEL(inv_form_max);
+
+#endif

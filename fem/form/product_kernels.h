@@ -1,0 +1,38 @@
+// The arguments of the matrix-free products.
+#ifndef INV_FORM_PRODUCT_KERNELS_H
+#define INV_FORM_PRODUCT_KERNELS_H
+
+#include "form/views.h"
+
+// Any components, elements and tensors.
+typedef struct {
+  InvTensorView tensor;
+  int32_t row_count, column_count;
+  const InvOperand *rows, *columns; // by component; one without nodes takes no part
+  int32_t points, work;
+  bool transposed;
+  const void *x;
+  void *y;
+} InvProductArguments;
+
+INV_DECLARE_KERNEL(inv_product);
+
+// The coefficients of a symmetric diffusion with a reaction: the diagonal, then the pairs xy, xz,
+// yz.
+enum { INV_DIFFUSION_PAIRS = 3, INV_DIFFUSION_REACTION = 6, INV_DIFFUSION_COEFFICIENTS };
+
+// One scalar on quadrilaterals or hexahedra, with one product for each coefficient.
+typedef struct {
+  InvTensorView tensor;
+  InvRestrictionView restriction;
+  InvBasisView basis;
+  int16_t cell_slots[INV_DIFFUSION_COEFFICIENTS]; // negative for a zero
+  int16_t point_slots[INV_DIFFUSION_COEFFICIENTS];
+  bool diagonal; // no pairs, and one point slot for the diagonal
+  const void *x;
+  void *y;
+} InvDiffusionArguments;
+
+INV_DECLARE_KERNEL(inv_diffusion);
+
+#endif
