@@ -1,4 +1,5 @@
-// Our multigrid cycle: down the orders, down the meshes, and then a solver for the assembled matrix.
+// Our multigrid cycle: down the orders, down the meshes, and then a solver for the assembled
+// matrix.
 #ifndef INV_MULTIGRID_MULTIGRID_H
 #define INV_MULTIGRID_MULTIGRID_H
 

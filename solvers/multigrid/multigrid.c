@@ -1,0 +1,79 @@
+// The V-cycle.
+#include "multigrid/level.h"
+
+struct InvMultigrid {
+  InvLevel *finest, *coarsest;
+  InvParCsr *coarse_matrix;
+  InvOperator coarse_solver;
+};
+
+static InvStatus create(InvPool *pool, const InvBilinear *bilinear, const InvIndexSet *essential,
+                        InvMultigrid **made) {
+  INV_TRY(INV_NEW(pool, 1, made));
+  InvMultigrid *multigrid = *made;
+  INV_TRY(inv_levels_create(pool, bilinear, essential, &multigrid->finest));
+  for (InvLevel *level = multigrid->finest; level; level = level->coarser) {
+    inv_log(bilinear->context, INV_LOG_DETAIL, "multigrid level: order %d, %lld dofs",
+            level->fields->spaces[0]->order, (long long)level->fields->layout->global_size);
+    multigrid->coarsest = level;
+  }
+  return inv_parcsr_create_from_cells(pool, multigrid->coarsest->matrices,
+                                      &multigrid->coarse_matrix);
+}
+
+InvStatus inv_multigrid_create(InvPool *pool, const InvBilinear *bilinear,
+                               const InvIndexSet *essential, InvMultigrid **multigrid) {
+  return inv_agree(bilinear->context, create(pool, bilinear, essential, multigrid));
+}
+
+InvParCsr *inv_multigrid_coarse_matrix(const InvMultigrid *multigrid) {
+  return multigrid->coarse_matrix;
+}
+
+const InvFields *inv_multigrid_coarse_fields(const InvMultigrid *multigrid) {
+  return multigrid->coarsest->fields;
+}
+
+void inv_multigrid_set_coarse_solver(InvMultigrid *multigrid, InvOperator solver) {
+  multigrid->coarse_solver = solver;
+}
+
+InvStatus inv_multigrid_update(InvMultigrid *multigrid) {
+  const double start = inv_clock();
+  for (InvLevel *level = multigrid->finest; level->coarser; level = level->coarser) {
+    if (level->matrices) {
+      inv_cell_matrices_fill(level->matrices);
+      inv_cell_matrices_diagonal(level->matrices, level->smoother.diagonal);
+    } else {
+      inv_diagonal_fill(level->diagonal, level->smoother.diagonal);
+    }
+    INV_TRY(inv_smoother_update(&level->smoother, level->x));
+  }
+  inv_cell_matrices_fill(multigrid->coarsest->matrices);
+  inv_parcsr_fill(multigrid->coarse_matrix);
+  inv_timer_add(multigrid->finest->fields->mesh->context, "multigrid set-up", start);
+  return INV_SUCCESS;
+}
+
+static InvStatus cycle(const InvMultigrid *multigrid, const InvLevel *level, InvTranspose transpose,
+                       const InvVector *b, InvVector *x) {
+  const InvLevel *coarser = level->coarser;
+  if (!coarser) return inv_operator_apply(multigrid->coarse_solver, transpose, b, x);
+  const InvSmoother *smoother = &level->smoother;
+  INV_TRY(inv_smoother_sweep(smoother, transpose, true, b, x));
+  INV_TRY(inv_operator_apply(smoother->matrix, transpose, x, smoother->product));
+  level->transfer.restrict_residual(level->transfer.self, b, smoother->product, coarser->b);
+  inv_vector_zero_at(coarser->b, &coarser->essential);
+  INV_TRY(cycle(multigrid, coarser, transpose, coarser->b, coarser->x));
+  level->transfer.prolong(level->transfer.self, coarser->x, x);
+  return inv_smoother_sweep(smoother, transpose, false, b, x);
+}
+
+static InvStatus apply(void *self, InvTranspose transpose, const InvVector *b, InvVector *x) {
+  const InvMultigrid *multigrid = self;
+  return cycle(multigrid, multigrid->finest, transpose, b, x);
+}
+
+InvOperator inv_multigrid_operator(InvMultigrid *multigrid) {
+  return (InvOperator){apply, multigrid};
+}

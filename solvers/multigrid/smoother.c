@@ -1,0 +1,110 @@
+#include "multigrid/smoother.h"
+
+#include <lapacke.h>
+#include <math.h>
+
+#include "multigrid/smoother_kernels.h"
+
+enum { ESTIMATE_STEPS = 10 };
+
+// The estimates approach the largest eigenvalue from below.
+static const double safety = 1.1;
+
+InvStatus inv_smoother_set_up(InvPool *pool, const InvLayout *layout, InvPrecision precision,
+                              InvSmoother *smoother) {
+  INV_TRY(inv_vector_new(pool, layout, precision, &smoother->diagonal));
+  INV_TRY(inv_vector_new(pool, layout, precision, &smoother->product));
+  INV_TRY(inv_vector_new(pool, layout, precision, &smoother->step));
+  INV_TRY(inv_vector_new(pool, layout, precision, &smoother->noise));
+  inv_vector_randomize(smoother->noise, 0, 0);
+  inv_vector_zero_at(smoother->noise, smoother->essential);
+  return INV_SUCCESS;
+}
+
+// The largest Ritz value of a few steps of Jacobi-preconditioned CG. Starting from a residual in
+// the operator's range gives every region its share, whatever the contrast.
+static InvStatus estimate_by_lanczos(InvSmoother *s, InvVector *residual) {
+  double diagonal[ESTIMATE_STEPS], off_diagonal[ESTIMATE_STEPS], last_rho = 0, last_alpha = 1;
+  InvVector *direction = s->step;
+  INV_TRY(inv_operator_apply(s->matrix, INV_PLAIN, s->noise, residual));
+  inv_vector_zero(direction);
+  int steps = 0;
+  for (double first_rho = 0; steps < ESTIMATE_STEPS; steps++) {
+    inv_vector_multiply(s->product, s->diagonal, residual);
+    const double rho = inv_vector_dot(s->product, residual), beta = steps ? rho / last_rho : 0;
+    if (!steps) first_rho = rho;
+    if (!(rho / first_rho > 1e-10)) break;
+    inv_vector_axpby(direction, 1, s->product, beta);
+    INV_TRY(inv_operator_apply(s->matrix, INV_PLAIN, direction, s->product));
+    const double alpha = rho / inv_vector_dot(direction, s->product);
+    if (!(alpha > 0 && isfinite(alpha))) break;
+    inv_vector_axpy(residual, -alpha, s->product);
+    diagonal[steps] = 1 / alpha + beta / last_alpha;
+    if (steps) off_diagonal[steps - 1] = sqrt(beta) / last_alpha;
+    last_rho = rho;
+    last_alpha = alpha;
+  }
+  const bool found = steps && !LAPACKE_dsterf_work(steps, diagonal, off_diagonal);
+  s->largest = found ? diagonal[steps - 1] : 0;
+  return INV_SUCCESS;
+}
+
+static InvStatus estimate_by_powers(InvSmoother *s, InvVector *iterate) {
+  inv_vector_copy(iterate, 1, s->noise);
+  s->largest = inv_vector_norm(iterate);
+  for (int step = 0; step < 2 * ESTIMATE_STEPS && s->largest > 0; step++) {
+    inv_vector_copy(s->step, 1 / s->largest, iterate);
+    INV_TRY(inv_operator_apply(s->matrix, INV_PLAIN, s->step, s->product));
+    inv_vector_multiply(iterate, s->diagonal, s->product);
+    s->largest = inv_vector_norm(iterate);
+  }
+  return INV_SUCCESS;
+}
+
+InvStatus inv_smoother_update(InvSmoother *smoother, InvVector *work) {
+  InvVector *diagonal = smoother->diagonal;
+  const InvInvertArguments invert = {diagonal->data};
+  inv_vector_zero_at(diagonal, smoother->essential);
+  inv_parallel_for(diagonal->layout->context, INV_KERNEL(inv_invert_diagonal, diagonal->precision),
+                   &invert, diagonal->layout->length);
+  smoother->largest = 0;
+  if (smoother->symmetric) INV_TRY(estimate_by_lanczos(smoother, work));
+  if (!(smoother->largest > 0)) INV_TRY(estimate_by_powers(smoother, work));
+  // The eigenvalues' mean is 1.
+  smoother->largest = safety * fmax(smoother->largest, 1);
+  return INV_SUCCESS;
+}
+
+static const InvKernel *choose_update(int degree, bool from_zero, int step,
+                                      InvPrecision precision) {
+  if (from_zero && step == 0) return INV_KERNEL(inv_smooth_start, precision);
+  if (from_zero && step == 1) return INV_KERNEL(inv_smooth_second, precision);
+  if (degree == 1) return INV_KERNEL(inv_smooth_once, precision);
+  return step ? INV_KERNEL(inv_smooth_further, precision) : INV_KERNEL(inv_smooth_first, precision);
+}
+
+InvStatus inv_smoother_sweep(const InvSmoother *smoother, InvTranspose transpose, bool from_zero,
+                             const InvVector *b, InvVector *x) {
+  const double smallest = smoother->largest / smoother->range;
+  const double centre = (smoother->largest + smallest) / 2, radius = centre - smallest;
+  InvSmoothArguments update = {.weight = 1 / centre,
+                               .inverse = smoother->diagonal->data,
+                               .b = b->data,
+                               .product = smoother->product->data,
+                               .step = smoother->step->data,
+                               .x = x->data};
+  double rho = radius / centre;
+  for (int step = 0; step < smoother->degree; step++) {
+    if (step || !from_zero) {
+      INV_TRY(inv_operator_apply(smoother->matrix, transpose, x, smoother->product));
+    }
+    inv_parallel_for(x->layout->context,
+                     choose_update(smoother->degree, from_zero, step, x->precision), &update,
+                     x->layout->length);
+    const double next = 1 / (2 * centre / radius - rho);
+    update.momentum = rho * next;
+    update.weight = 2 * next / radius;
+    rho = next;
+  }
+  return INV_SUCCESS;
+}

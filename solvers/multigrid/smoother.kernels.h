@@ -1,0 +1,45 @@
+// The vector updates of Chebyshev's iteration. Each variant touches only the arrays that it needs.
+#include "device/kernel.h"
+#include "multigrid/smoother_kernels.h"
+
+INV_DEVICE real correction(const InvSmoothArguments *a, int64_t i) {
+  const real residual = ((const real *)a->b)[i] - ((const real *)a->product)[i];
+  return (real)a->weight * ((const real *)a->inverse)[i] * residual;
+}
+
+INV_DEVICE void take_step(const InvSmoothArguments *a, int64_t i, real step) {
+  ((real *)a->step)[i] = step;
+  ((real *)a->x)[i] += step;
+}
+
+INV_DEVICE void start(const InvSmoothArguments *a, int64_t i) {
+  ((real *)a->x)[i] = (real)a->weight * ((const real *)a->inverse)[i] * ((const real *)a->b)[i];
+}
+
+INV_DEVICE void once(const InvSmoothArguments *a, int64_t i) {
+  ((real *)a->x)[i] += correction(a, i);
+}
+
+INV_DEVICE void first(const InvSmoothArguments *a, int64_t i) {
+  take_step(a, i, correction(a, i));
+}
+
+INV_DEVICE void second(const InvSmoothArguments *a, int64_t i) {
+  take_step(a, i, (real)a->momentum * ((const real *)a->x)[i] + correction(a, i));
+}
+
+INV_DEVICE void further(const InvSmoothArguments *a, int64_t i) {
+  take_step(a, i, (real)a->momentum * ((const real *)a->step)[i] + correction(a, i));
+}
+
+INV_DEVICE void invert(const InvInvertArguments *a, int64_t i) {
+  real *values = (real *)a->values;
+  values[i] = values[i] != 0 ? 1 / values[i] : 0;
+}
+
+INV_FOR_KERNEL(inv_smooth_start, InvSmoothArguments, start)
+INV_FOR_KERNEL(inv_smooth_once, InvSmoothArguments, once)
+INV_FOR_KERNEL(inv_smooth_first, InvSmoothArguments, first)
+INV_FOR_KERNEL(inv_smooth_second, InvSmoothArguments, second)
+INV_FOR_KERNEL(inv_smooth_further, InvSmoothArguments, further)
+INV_FOR_KERNEL(inv_invert_diagonal, InvInvertArguments, invert)
