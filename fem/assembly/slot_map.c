@@ -147,8 +147,6 @@ InvStatus inv_slot_map_claim_rows(InvSlotMap *map, const InvFields *rows,
 
 InvStatus inv_slot_map_finish(InvPool *pool, InvSlotMap *map) {
   const int64_t starts = start_count(map), entries = starts * map->piece.columns;
-  const int64_t run_words = map->run_starts ? map->piece.cells->batches + 2LL * map->run_count : 0;
-  map->bytes = entries + (starts + map->extra_count + run_words) * (int64_t)sizeof(int32_t);
   InvSlotView *view = &map->view;
   *view = (InvSlotView){map->piece.rows, map->piece.columns, map->starts, map->offsets,
                         map->extras,     map->run_starts,    map->runs};
@@ -158,4 +156,16 @@ InvStatus inv_slot_map_finish(InvPool *pool, InvSlotMap *map) {
   INV_TRY(INV_UPLOAD(pool, map->extra_count, map->extras, &view->extras));
   inv_pool_release(&map->staging);
   return INV_SUCCESS;
+}
+
+double inv_slot_maps_bytes_per_entry(int count, const InvSlotMap *maps) {
+  int64_t bytes = 0, entries = 0;
+  for (const InvSlotMap *map = maps; map < maps + count; map++) {
+    const InvPiece *piece = &map->piece;
+    const int64_t words =
+        start_count(map) + map->extra_count + piece->cells->batches + 2LL * map->run_count;
+    bytes += start_count(map) * piece->columns + words * (int64_t)sizeof(int32_t);
+    entries += (int64_t)piece->cells->count * piece->rows * piece->columns;
+  }
+  return entries ? (double)bytes / (double)entries : 0;
 }

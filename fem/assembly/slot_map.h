@@ -9,7 +9,6 @@ typedef struct {
   InvPiece piece;
   const InvSchedule *schedule;
   InvSlotView view; // once the map is finished
-  int64_t bytes;    // that the view holds
 
   // The view's arrays, on the host.
   InvPool *staging;
@@ -28,6 +27,9 @@ InvStatus inv_slot_map_set(InvSlotMap *map, int32_t position, int row, const int
 // launches.
 InvStatus inv_slot_map_claim_rows(InvSlotMap *map, const InvFields *rows, InvSlotRun (*extents)[2]);
 InvStatus inv_slot_map_finish(InvPool *pool, InvSlotMap *map);
+
+// The size of finished maps, for each entry of an element matrix.
+double inv_slot_maps_bytes_per_entry(int count, const InvSlotMap *maps);
 
 // Sorts runs and joins those that touch. Returns how many are left.
 int32_t inv_slot_runs_join(int32_t count, InvSlotRun *runs);
