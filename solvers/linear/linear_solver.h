@@ -17,12 +17,17 @@ InvStatus inv_solver_settings_set(InvSolverSettings *settings, const char *name,
 InvStatus inv_linear_solver_create(InvPool *pool, InvIntegral *integral,
                                    const InvIndexSet *essential, const InvSolverSettings *settings,
                                    const char *label, InvLinearSolver **solver);
+// Before the first solve. Gives a zero mean to a component that the block and its transpose fix
+// only up to a constant; the part of a right-hand side that no solution balances is then dropped.
+void inv_linear_solver_set_zero_mean(InvLinearSolver *solver, int component);
 // Linearizes anew. The arguments' vectors must keep their values until the next update, since a
 // fallback reads them again.
 InvStatus inv_linear_solver_update(InvLinearSolver *solver, const InvArguments *arguments);
 
 // Solves from a zero guess until the residual has fallen by `tolerance`. The vectors are in double
-// precision; essential entries of b are ignored, and those of x are zero.
+// precision; essential entries of b are ignored, and those of x are zero. A tolerance below the
+// floor that rounding sets is met at that floor. When every method has failed, or the problem is
+// singular or not finite, the result is INV_ERROR_NOT_CONVERGED and the solver stays usable.
 InvStatus inv_linear_solver_solve(InvLinearSolver *solver, InvTranspose transpose, double tolerance,
                                   const InvVector *b, InvVector *x);
 // The block itself, in double precision, with essential dofs as in inv_product_create.

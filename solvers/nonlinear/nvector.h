@@ -11,7 +11,7 @@ InvStatus inv_sundials_create(InvPool *pool, SUNContext *sundials);
 
 // Collective. The wrapper goes with the pool and borrows `vector`, which is in double precision. It
 // has what KINSOL and SUNNonlinSol_Newton need. Cloning is collective, and gives null on every rank
-// if it fails; a clone must be destroyed before the layout.
+// if it fails.
 InvStatus inv_nvector_wrap(InvPool *pool, SUNContext sundials, InvVector *vector,
                            N_Vector *wrapper);
 

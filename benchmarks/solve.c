@@ -1,0 +1,161 @@
+// The iterations and the time of linear solves.
+//
+//   bench_solve PHYSICS CELLS [NAME=VALUE ...]
+//
+// CELLS is the number a side. The names are `element`, `order`, `density` (in place of the physics'
+// own), `repeats`, and the settings of the solver.
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "linear/linear_solver.h"
+#include "pde/pde.h"
+
+typedef struct {
+  const char *name, *element;
+  int order;
+  bool vector;
+  double height; // of the box, whose other sides are 1
+  const char *density;
+} Physics;
+
+// `wave` lies between -1 and 1, `up` is the last axis, and `width` is the side of a cell.
+static const Physics all_physics[] = {
+    {"diffusion", "hexahedron", 2, false, 1, "exp(2 * wave) * dot(grad(u), grad(p)) - p"},
+    {"contrast", "hexahedron", 2, false, 1, "10^(5 * wave) * dot(grad(u), grad(p)) - p"},
+    {"inclusions", "hexahedron", 2, false, 1,
+     "where(wave > 0.5, 1e10, 1) * dot(grad(u), grad(p)) - p"},
+    {"anisotropy", "hexahedron", 2, false, 1,
+     "dot(grad(u), grad(p)) + 99 * grad(u)[1] * grad(p)[1] - (1 + wave) * p"},
+    {"stretched", "hexahedron", 2, false, 0.1, "dot(grad(u), grad(p)) - (1 + wave) * p"},
+    {"tetrahedra", "tetrahedron", 2, false, 1, "exp(2 * wave) * dot(grad(u), grad(p)) - p"},
+    {"elasticity", "hexahedron", 2, true, 1,
+     "2 * inner(sym(grad(u)), grad(p)) + 9 * div(u) * div(p) + dot(up, p)"},
+    {"advection", "hexahedron", 2, false, 1,
+     "width / 10 * dot(grad(u), grad(p)) + (dot(wind, grad(u)) - 1 - wave) * p"},
+};
+
+typedef struct {
+  InvPool *pool;
+  Physics physics;
+  int64_t cells;
+  int repeats;
+  InvSolverSettings *settings;
+  InvMesh *mesh;
+  InvPde *pde;
+} Run;
+
+static InvStatus read_option(Run *run, char *option) {
+  char *value = strchr(option, '=');
+  if (!value)
+    return INV_FAIL(inv_pool_context(run->pool), INV_ERROR_INPUT, "%s is not NAME=VALUE", option);
+  *value++ = '\0';
+  if (!strcmp(option, "element"))
+    run->physics.element = value;
+  else if (!strcmp(option, "density"))
+    run->physics.density = value;
+  else if (!strcmp(option, "order"))
+    run->physics.order = (int)strtol(value, NULL, 10);
+  else if (!strcmp(option, "repeats"))
+    run->repeats = (int)strtol(value, NULL, 10);
+  else
+    return inv_solver_settings_set(run->settings, option, value);
+  return INV_SUCCESS;
+}
+
+static InvStatus read_arguments(Run *run, int count, char **arguments) {
+  for (size_t i = 0; count > 2 && i < sizeof all_physics / sizeof *all_physics; i++)
+    if (!strcmp(arguments[1], all_physics[i].name)) run->physics = all_physics[i];
+  if (!run->physics.name)
+    return INV_FAIL(inv_pool_context(run->pool), INV_ERROR_INPUT,
+                    "usage: bench_solve diffusion|contrast|inclusions|anisotropy|stretched|"
+                    "tetrahedra|elasticity|advection CELLS [NAME=VALUE ...]");
+  run->cells = strtol(arguments[2], NULL, 10);
+  INV_TRY(inv_solver_settings_create(run->pool, &run->settings));
+  for (int i = 3; i < count; i++) INV_TRY(read_option(run, arguments[i]));
+  return INV_SUCCESS;
+}
+
+static InvStatus create_pde(Run *run) {
+  const Physics *physics = &run->physics;
+  const bool flat = !strstr(physics->element, "hedron");
+  const int64_t cells[] = {run->cells, run->cells, run->cells};
+  const double upper[] = {1, flat ? physics->height : 1, physics->height};
+  char width[32];
+  (void)snprintf(width, sizeof width, "1 / %lld", (long long)run->cells);
+  INV_TRY(inv_mesh_create_box(inv_pool_context(run->pool), physics->element, cells, NULL, upper,
+                              &run->mesh));
+  INV_TRY(inv_pde_create(run->mesh, &run->pde));
+  INV_TRY(inv_pde_add_state(run->pde, "u", "p", physics->order, physics->vector ? 3 - flat : 1));
+  INV_TRY(inv_pde_define(run->pde, "width", width));
+  INV_TRY(inv_pde_define(run->pde, "up", flat ? "[0, 1]" : "[0, 0, 1]"));
+  INV_TRY(inv_pde_define(run->pde, "wind",
+                         flat ? "[cos(y - x), sin(y - x)]"
+                              : "[0.8 * cos(y - x), 0.8 * sin(y - x), 0.6]"));
+  INV_TRY(inv_pde_define(
+      run->pde, "wave", flat ? "sin(7 * x) * sin(6 * y)" : "sin(7 * x) * sin(6 * y) * sin(5 * z)"));
+  INV_TRY(inv_pde_add_domain_term(run->pde, physics->density, NULL));
+  INV_TRY(inv_pde_set_dirichlet(run->pde, "u", "xmin", physics->vector ? "0 * up" : "0"));
+  return inv_pde_close(run->pde);
+}
+
+// The best times of a solve after an update, and of a second one.
+static InvStatus time_solves(const Run *run, InvLinearSolver *solver, const InvArguments *arguments,
+                             InvTranspose transpose, double tolerance, InvVector *const *b_and_x) {
+  double best[2] = {INFINITY, INFINITY};
+  for (int repeat = 0; repeat < run->repeats; repeat++) {
+    INV_TRY(inv_linear_solver_update(solver, arguments));
+    for (int second = 0; second < 2; second++) {
+      const double start = inv_clock();
+      INV_TRY(inv_linear_solver_solve(solver, transpose, tolerance, b_and_x[0], b_and_x[1]));
+      best[second] = fmin(best[second], inv_clock() - start);
+    }
+  }
+  inv_log(inv_pool_context(run->pool), INV_LOG_PROGRESS,
+          "to %.0e%s: %d iterations, %.4g s, or %.4g s after an update", tolerance,
+          transpose ? ", transposed" : "", inv_linear_solver_iterations(solver), best[1], best[0]);
+  return INV_SUCCESS;
+}
+
+static InvStatus measure(Run *run) {
+  InvIntegral *residual = NULL;
+  InvLinearSolver *solver = NULL;
+  InvVector *vectors[3] = {NULL}; // b, x and the state
+  for (int i = 0; i < 3; i++)
+    INV_TRY(inv_vector_new(run->pool, run->pde->signature.state->layout, INV_DOUBLE, &vectors[i]));
+  const InvArguments arguments = {.vectors[INV_SLOT_STATE] = vectors[2]};
+  INV_TRY(inv_pde_get_residual(run->pde, 0, &residual));
+  INV_TRY(inv_integral_add_derivative(residual, INV_SLOT_ADJOINT, 0, &arguments, vectors[0]));
+  INV_TRY(inv_linear_solver_create(run->pool, residual, &run->pde->essential, run->settings,
+                                   run->physics.name, &solver));
+  INV_TRY(time_solves(run, solver, &arguments, INV_PLAIN, 1e-6, vectors));
+  if (strstr(run->physics.density, "wind"))
+    INV_TRY(time_solves(run, solver, &arguments, INV_TRANSPOSED, 1e-6, vectors));
+  return time_solves(run, solver, &arguments, INV_PLAIN, 1e-12, vectors);
+}
+
+static void print_line(InvLogLevel level, const char *line, void *user) {
+  (void)level;
+  (void)user;
+  puts(line);
+}
+
+int main(int count, char **arguments) {
+  MPI_Init(&count, &arguments);
+  InvContext *context = NULL;
+  Run run = {.repeats = 1};
+  InvStatus status = inv_context_create(MPI_COMM_WORLD, &context);
+  if (!status) inv_context_set_log(context, print_line, NULL);
+  if (!status) status = inv_pool_create(context, &run.pool);
+  if (!status) status = read_arguments(&run, count, arguments);
+  if (!status) status = create_pde(&run);
+  if (!status) status = measure(&run);
+  if (status && context) inv_log(context, INV_LOG_WARNING, "%s", inv_context_error(context));
+  inv_pool_release(&run.pool);
+  inv_pde_destroy(&run.pde);
+  inv_mesh_destroy(&run.mesh);
+  inv_context_destroy(&context);
+  MPI_Finalize();
+  return status ? EXIT_FAILURE : EXIT_SUCCESS;
+}

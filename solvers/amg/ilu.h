@@ -1,0 +1,13 @@
+// Incomplete LU factors, without fill, of a rank's diagonal block. Nothing here is collective.
+#ifndef INV_AMG_ILU_H
+#define INV_AMG_ILU_H
+
+#include "assembled/assembled.h"
+
+typedef struct InvIlu InvIlu;
+
+InvStatus inv_ilu_create(InvPool *pool, hypre_ParCSRMatrix *matrix, InvIlu **ilu);
+// x += (L U)^-1 b, on the host.
+void inv_ilu_add_solution(InvIlu *ilu, InvTranspose transpose, const double *b, double *x);
+
+#endif

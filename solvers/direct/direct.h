@@ -1,0 +1,31 @@
+// Direct solvers: LAPACK's banded ones for small matrices, and MUMPS for larger ones.
+#ifndef INV_DIRECT_DIRECT_H
+#define INV_DIRECT_DIRECT_H
+
+#include "assembled/assembled.h"
+
+// Collective. Factors that would take more than `memory` bytes on a rank are INV_ERROR_MEMORY, here
+// or at the first update.
+InvStatus inv_direct_create(InvPool *pool, InvAssembled matrix, double memory,
+                            InvMatrixSolver *solver);
+
+// Guesses from the fields alone: the dofs in a cut through the mesh, which set the cost of a
+// factorization, and the factors' bytes on each rank.
+double inv_direct_front(const InvFields *fields);
+double inv_direct_bytes(const InvFields *fields);
+// Collective. A rank's share of half its node's memory.
+double inv_direct_default_memory(const InvContext *context);
+
+// The two solvers, for inv_direct_create to choose from. The banded one leaves `solver` as it is if
+// the band is wider than `widest`.
+InvStatus inv_banded_create(InvPool *pool, InvAssembled matrix, double memory, int32_t widest,
+                            InvMatrixSolver *solver);
+#ifdef INV_HAVE_MUMPS
+InvStatus inv_mumps_create(InvPool *pool, InvAssembled matrix, double memory,
+                           InvMatrixSolver *solver);
+#endif
+// Their errors.
+InvStatus inv_direct_check_memory(InvContext *context, double needed, double memory);
+InvStatus inv_direct_refuse_singular(InvContext *context);
+
+#endif

@@ -1,0 +1,136 @@
+// MUMPS, with the matrix distributed and the right-hand side on the first rank.
+#include "direct/direct.h"
+
+#ifdef INV_HAVE_MUMPS
+#include <dmumps_c.h>
+
+// MUMPS' manual counts from 1.
+#define ICNTL(i) icntl[(i)-1]
+#define INFOG(i) infog[(i)-1]
+
+enum { JOB_END = -2, JOB_START = -1, JOB_ANALYSE = 1, JOB_FACTOR = 2, JOB_SOLVE = 3 };
+enum { MOST_EXTRA_PERCENT = 1000 };
+
+typedef struct {
+  InvContext *context;
+  InvAssembled matrix;
+  double memory;
+  InvShares shares;
+  DMUMPS_STRUC_C mumps;
+  bool analysed;
+  double *own; // this rank's part of a vector
+} Mumps;
+
+static int run(DMUMPS_STRUC_C *mumps, int job) {
+  mumps->job = job;
+  dmumps_c(mumps);
+  return mumps->INFOG(1);
+}
+
+static InvStatus translate(const Mumps *solver, int code) {
+  if (code >= 0) return INV_SUCCESS;
+  if (code == -6 || code == -10) return inv_direct_refuse_singular(solver->context);
+  if (code == -5 || code == -7 || code == -8 || code == -9 || code == -13)
+    return INV_FAIL(solver->context, INV_ERROR_MEMORY, "MUMPS ran out of memory (error %d)", code);
+  return INV_FAIL(solver->context, INV_ERROR_INTERNAL, "MUMPS failed with error %d (%d)", code,
+                  solver->mumps.INFOG(2));
+}
+
+static void finish(void *mumps) {
+  run(mumps, JOB_END);
+}
+
+static InvStatus factor(Mumps *solver) {
+  DMUMPS_STRUC_C *mumps = &solver->mumps;
+  inv_assembled_get_rows(&solver->matrix, NULL, NULL, mumps->a_loc);
+  if (!solver->analysed) {
+    INV_TRY(translate(solver, run(mumps, JOB_ANALYSE)));
+    INV_TRY(inv_direct_check_memory(solver->context, 1e6 * mumps->INFOG(16), solver->memory));
+    solver->analysed = true;
+  }
+  // Delayed pivots, as at a saddle point, take more room than the analysis foresees.
+  int code = run(mumps, JOB_FACTOR);
+  while ((code == -8 || code == -9 || code == -17 || code == -20) &&
+         mumps->ICNTL(14) < MOST_EXTRA_PERCENT) {
+    mumps->ICNTL(14) *= 2;
+    code = run(mumps, JOB_FACTOR);
+  }
+  return translate(solver, code);
+}
+
+static InvStatus update(void *self) {
+  Mumps *solver = self;
+  const double start = inv_clock();
+  const InvStatus status = factor(solver);
+  inv_timer_add(solver->context, "sparse factorization", start);
+  return status;
+}
+
+static InvStatus apply(void *self, InvTranspose transpose, const InvVector *b, InvVector *x) {
+  Mumps *solver = self;
+  const InvShares *shares = &solver->shares;
+  MPI_Comm comm = solver->context->comm;
+  inv_vector_to_host(b, solver->own);
+  MPI_Gatherv(solver->own, b->layout->owned, MPI_DOUBLE, solver->mumps.rhs, shares->counts,
+              shares->starts, MPI_DOUBLE, 0, comm);
+  solver->mumps.ICNTL(9) = transpose ? 0 : 1;
+  INV_TRY(translate(solver, run(&solver->mumps, JOB_SOLVE)));
+  MPI_Scatterv(solver->mumps.rhs, shares->counts, shares->starts, MPI_DOUBLE, solver->own,
+               b->layout->owned, MPI_DOUBLE, 0, comm);
+  inv_vector_from_host(x, solver->own);
+  return INV_SUCCESS;
+}
+
+// MUMPS wants one triangle of a symmetric matrix, and ignores entries whose indices are out of
+// range.
+static InvStatus list_entries(InvPool *pool, Mumps *solver) {
+  const InvLayout *layout = solver->matrix.fields->layout;
+  DMUMPS_STRUC_C *mumps = &solver->mumps;
+  int32_t *lengths = NULL;
+  mumps->nnz_loc = inv_assembled_entry_count(&solver->matrix);
+  INV_TRY(INV_NEW(pool, layout->owned, &lengths));
+  INV_TRY(INV_NEW(pool, mumps->nnz_loc, &mumps->irn_loc));
+  INV_TRY(INV_NEW(pool, mumps->nnz_loc, &mumps->jcn_loc));
+  INV_TRY(INV_NEW(pool, mumps->nnz_loc, &mumps->a_loc));
+  inv_assembled_get_rows(&solver->matrix, lengths, mumps->jcn_loc, NULL);
+  int64_t k = 0;
+  for (int32_t row = 0; row < layout->owned; row++)
+    for (int32_t n = 0; n < lengths[row]; n++, k++) {
+      mumps->irn_loc[k] = (MUMPS_INT)(layout->first + row + 1);
+      mumps->jcn_loc[k]++;
+      if (solver->matrix.symmetric && mumps->jcn_loc[k] > mumps->irn_loc[k]) mumps->jcn_loc[k] = 0;
+    }
+  return INV_SUCCESS;
+}
+
+static InvStatus start(InvPool *pool, Mumps *solver) {
+  DMUMPS_STRUC_C *mumps = &solver->mumps;
+  mumps->comm_fortran = (MUMPS_INT)MPI_Comm_c2f(solver->context->comm);
+  mumps->par = 1;
+  mumps->sym = solver->matrix.symmetric ? 2 : 0;
+  INV_TRY(translate(solver, run(mumps, JOB_START)));
+  INV_TRY(inv_pool_defer(pool, finish, mumps));
+  mumps->ICNTL(1) = mumps->ICNTL(2) = mumps->ICNTL(3) = mumps->ICNTL(4) = 0; // silence
+  mumps->ICNTL(14) = 30; // percent of extra room
+  mumps->ICNTL(18) = 3;  // distributed entries
+  mumps->n = solver->shares.total;
+  return INV_SUCCESS;
+}
+
+InvStatus inv_mumps_create(InvPool *pool, InvAssembled matrix, double memory,
+                           InvMatrixSolver *solver) {
+  InvContext *context = inv_pool_context(pool);
+  Mumps *mumps = NULL;
+  INV_TRY(INV_NEW(pool, 1, &mumps));
+  mumps->context = context;
+  mumps->matrix = matrix;
+  mumps->memory = memory;
+  INV_TRY(INV_NEW(pool, matrix.fields->layout->owned, &mumps->own));
+  INV_TRY(inv_shares_create(pool, matrix.fields->layout->owned, &mumps->shares));
+  INV_TRY(start(pool, mumps));
+  INV_TRY(INV_NEW(pool, context->rank ? 0 : mumps->shares.total, &mumps->mumps.rhs));
+  INV_TRY(list_entries(pool, mumps));
+  *solver = (InvMatrixSolver){update, {apply, mumps}};
+  return inv_agree(context, INV_SUCCESS);
+}
+#endif

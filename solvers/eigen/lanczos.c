@@ -1,0 +1,189 @@
+// Lanczos' method with full reorthogonalization.
+//
+// One chain needs the fewest actions, but sees only one vector of each eigenspace. So once the
+// pairs have converged, a fresh chain looks for an eigenvalue that belongs among them, until one
+// finds none.
+#include <math.h>
+#include <stdlib.h>
+
+#include "eigen/subspace.h"
+
+// A fresh chain ends once an eigenvector that it missed would make up less than this of its start.
+static const double overlooked_share = 1e-5;
+
+enum { LONGEST_PROBE = 30, LONGEST_SEARCH_BELOW = 20, ACTIONS_BETWEEN_LINES = 10 };
+
+typedef struct {
+  InvContext *context;
+  InvLanczosSettings settings;
+  InvSubspace subspace;
+  int64_t dimension;
+  int wanted, unconverged; // among the current Ritz pairs
+  int search_below;        // the checks spent on the lowest Ritz value alone
+  int logged_actions;
+  double start;
+} Lanczos;
+
+static bool fills_space(const Lanczos *lanczos) {
+  return lanczos->subspace.basis.count == lanczos->dimension;
+}
+
+static void blame_pending(InvSubspace *subspace, int pair) {
+  const double scale = 1 + fabs(subspace->ritz.values[pair]);
+  for (int p = 0; p < subspace->pending_count; p++)
+    subspace->pending[p].weight += pow(inv_subspace_residual_along(subspace, pair, p) / scale, 2);
+}
+
+static int compare_weights(const void *left, const void *right) {
+  const InvPending *a = left;
+  const InvPending *b = right;
+  if (a->weight != b->weight) return a->weight > b->weight ? -1 : 1;
+  return a->vector - b->vector;
+}
+
+static bool has_converged(const Lanczos *lanczos, int pair) {
+  return inv_subspace_residual(&lanczos->subspace, pair) <=
+         lanczos->settings.tolerance * (1 + fabs(lanczos->subspace.ritz.values[pair]));
+}
+
+// Whether the lowest Ritz value may yet fall to -1, where the whole Hessian stops being positive.
+static bool doubts_definiteness(const Lanczos *lanczos) {
+  const int last = lanczos->subspace.ritz.size - 1;
+  const double lowest = lanczos->subspace.ritz.values[last];
+  return lowest < 0 && lowest > -1 &&
+         lowest - inv_subspace_residual(&lanczos->subspace, last) <= -1;
+}
+
+// Counts the pairs that are wanted and those that need more work, and puts the pending vectors that
+// would do most for them first.
+static InvStatus assess(Lanczos *lanczos) {
+  InvSubspace *subspace = &lanczos->subspace;
+  const InvRitz *ritz = &subspace->ritz;
+  const InvLanczosSettings settings = lanczos->settings;
+  INV_TRY(inv_subspace_find_ritz_pairs(subspace));
+  for (int p = 0; p < subspace->pending_count; p++) subspace->pending[p].weight = 0;
+
+  lanczos->wanted = lanczos->unconverged = 0;
+  for (int i = 0; i < settings.rank && i < ritz->size && lanczos->wanted == i; i++) {
+    const double margin = settings.threshold > 0 ? settings.threshold - ritz->values[i] : -1;
+    lanczos->wanted += margin < 0;
+    if (has_converged(lanczos, i) || inv_subspace_residual(subspace, i) <= margin) continue;
+    lanczos->unconverged++;
+    blame_pending(subspace, i);
+  }
+  if (lanczos->wanted == ritz->size && ritz->size < settings.rank) lanczos->unconverged++;
+  if (!lanczos->unconverged && doubts_definiteness(lanczos) &&
+      lanczos->search_below++ < LONGEST_SEARCH_BELOW) {
+    lanczos->unconverged++;
+    blame_pending(subspace, ritz->size - 1);
+  }
+  qsort(subspace->pending, (size_t)subspace->pending_count, sizeof(InvPending), compare_weights);
+  return INV_SUCCESS;
+}
+
+// After the first few, a pair converges every one or two actions.
+static void log_progress(Lanczos *lanczos) {
+  const int actions = lanczos->subspace.column_count;
+  if (actions < lanczos->logged_actions + ACTIONS_BETWEEN_LINES) return;
+  lanczos->logged_actions = actions;
+  const int done =
+      lanczos->wanted > lanczos->unconverged ? lanczos->wanted - lanczos->unconverged : 0;
+  if (lanczos->settings.threshold > 0 || !done) {
+    inv_log(lanczos->context, INV_LOG_PROGRESS, "eigensolver: %d pairs after %d Hessian actions",
+            done, actions);
+    return;
+  }
+  inv_log(lanczos->context, INV_LOG_PROGRESS,
+          "eigensolver: %d of %d pairs after %d Hessian actions, about %.0f s left", done,
+          lanczos->settings.rank, actions,
+          (inv_clock() - lanczos->start) / actions * 1.5 * (lanczos->settings.rank - done));
+}
+
+static InvStatus advance_block(Lanczos *lanczos) {
+  InvSubspace *subspace = &lanczos->subspace;
+  const int block = lanczos->settings.block;
+  while (subspace->pending_count < block && !fills_space(lanczos))
+    INV_TRY(inv_subspace_start_chain(subspace));
+  if (!subspace->pending_count) return INV_SUCCESS;
+  return inv_subspace_advance(subspace,
+                              block < subspace->pending_count ? block : subspace->pending_count);
+}
+
+static InvStatus converge(Lanczos *lanczos) {
+  const InvSubspace *subspace = &lanczos->subspace;
+  const int64_t limit = 20 * (int64_t)lanczos->settings.rank + 500;
+  do {
+    // The dense problem's cost grows as the cube, so a large one is not solved at every step.
+    const int next_check = subspace->column_count + 1 + subspace->column_count / 128;
+    do INV_TRY(advance_block(lanczos));
+    while (subspace->column_count < next_check && subspace->column_count < lanczos->dimension);
+    INV_TRY(assess(lanczos));
+    log_progress(lanczos);
+    if (lanczos->unconverged && subspace->column_count > limit)
+      return INV_FAIL(lanczos->context, INV_ERROR_NOT_CONVERGED,
+                      "%d eigenpairs have not converged after %d Hessian actions",
+                      lanczos->unconverged, subspace->column_count);
+  } while (lanczos->unconverged);
+  return INV_SUCCESS;
+}
+
+// An eigenvalue above this one would change the answer by more than the tolerance.
+static double find_cutoff(const Lanczos *lanczos) {
+  const double last = lanczos->wanted == lanczos->settings.rank
+                          ? lanczos->subspace.ritz.values[lanczos->wanted - 1]
+                          : lanczos->settings.threshold;
+  return last + lanczos->settings.tolerance * (1 + fabs(last));
+}
+
+// A missed eigenvector is orthogonal to the basis, so a fresh chain is Lanczos' method for it. The
+// chain's orthonormal polynomials at the cutoff change sign if it has a Ritz value above (Sturm),
+// and otherwise their reciprocal bounds the start's share of any such eigenvector.
+static InvStatus probe(Lanczos *lanczos, bool *found) {
+  InvSubspace *subspace = &lanczos->subspace;
+  const double cutoff = find_cutoff(lanczos);
+  double polynomial = 1;
+  double lag = 0; // the previous polynomial, times the last off-diagonal entry
+  INV_TRY(inv_subspace_start_chain(subspace));
+  for (int step = 0; step < LONGEST_PROBE && polynomial * overlooked_share < 1; step++) {
+    INV_TRY(inv_subspace_advance(subspace, 1));
+    const InvColumn *column = &subspace->columns[subspace->column_count - 1];
+    const double beta = column->coefficients[column->length - 1];
+    const double next = (cutoff - column->coefficients[column->vector]) * polynomial - lag;
+    *found = next <= 0;
+    if (*found || beta == 0) break;
+    lag = beta * polynomial;
+    polynomial = next / beta;
+  }
+  return INV_SUCCESS;
+}
+
+static InvStatus run(InvPool *pool, Lanczos *lanczos, InvEigenpairs *pairs) {
+  const InvSubspace *subspace = &lanczos->subspace;
+  INV_TRY(converge(lanczos));
+  for (bool found = true; found && !fills_space(lanczos);) {
+    INV_TRY(probe(lanczos, &found));
+    INV_TRY(assess(lanczos));
+    if (lanczos->unconverged) INV_TRY(converge(lanczos));
+  }
+  // With no room for a fresh chain, what was missed is among the pending vectors.
+  while (fills_space(lanczos) && subspace->pending_count) INV_TRY(converge(lanczos));
+  return inv_subspace_get_pairs(pool, &lanczos->subspace, lanczos->wanted, pairs);
+}
+
+InvStatus inv_eigen_lanczos(InvPool *pool, InvEigenProblem problem, InvLanczosSettings settings,
+                            InvEigenpairs *pairs) {
+  const int64_t dimension = problem.layout->global_size;
+  if (settings.rank > dimension) settings.rank = (int)dimension;
+  if (settings.block < 1) settings.block = 1;
+  *pairs = (InvEigenpairs){0};
+  if (settings.rank <= 0) return INV_SUCCESS;
+  Lanczos lanczos = {.context = problem.layout->context,
+                     .settings = settings,
+                     .subspace.basis = {.problem = problem, .seed = settings.seed},
+                     .dimension = dimension,
+                     .start = inv_clock()};
+  InvStatus status = inv_pool_create_child(pool, &lanczos.subspace.basis.pool);
+  if (!status) status = run(pool, &lanczos, pairs);
+  inv_pool_release(&lanczos.subspace.basis.pool);
+  return inv_agree(lanczos.context, status);
+}

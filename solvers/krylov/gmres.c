@@ -1,0 +1,134 @@
+// Restarted GMRES, preconditioned on the right. It is the flexible variant, because a cycle in
+// single precision is linear only to seven digits.
+#include <math.h>
+
+#include "krylov/krylov.h"
+
+enum { RESTART = 40 };
+
+// A true residual that will not follow the estimate is taken for rounding only below this.
+static const double highest_floor = 1e-5;
+
+typedef struct {
+  InvKrylov *krylov;
+  InvSolve *solve;
+  InvVector *x;
+  InvVector *basis[RESTART + 1], *directions[RESTART];
+  double triangle[RESTART][RESTART + 1]; // by columns: the Hessenberg matrix after the rotations
+  double cosines[RESTART], sines[RESTART], projected[RESTART + 1];
+  int iterations;
+} Gmres;
+
+// Classical Gram-Schmidt, repeated if the first pass has cancelled enough digits to matter.
+static void orthonormalize(Gmres *gmres, int count, double *column) {
+  InvVector *w = gmres->basis[count];
+  const double cancellation = gmres->solve->tolerance < 1e-7 ? 0.5 : 0.1;
+  const bool single = gmres->krylov->precision == INV_SINGLE;
+  for (int i = 0; i < count; i++) column[i] = 0;
+  for (int pass = 0; pass < 2; pass++) {
+    double dots[RESTART];
+    double removed = 0;
+    inv_vector_dot_many(w, count, gmres->basis, dots);
+    for (int i = 0; i < count; i++) {
+      column[i] += dots[i];
+      removed += dots[i] * dots[i];
+      dots[i] = -dots[i];
+    }
+    inv_vector_add_many(w, count, dots, gmres->basis);
+    column[count] = inv_vector_norm(w);
+    if (column[count] > (single ? 1 : cancellation) * sqrt(removed)) break;
+  }
+  if (column[count] > 0) inv_vector_copy(w, 1 / column[count], w);
+}
+
+static void rotate(double cosine, double sine, double *pair) {
+  const double first = cosine * pair[0] + sine * pair[1];
+  pair[1] = cosine * pair[1] - sine * pair[0];
+  pair[0] = first;
+}
+
+// Adds column j, which leaves the residual's norm in projected[j + 1].
+static InvStatus extend(Gmres *gmres, int j) {
+  InvKrylov *krylov = gmres->krylov;
+  const InvTranspose transpose = gmres->solve->transpose;
+  INV_TRY(inv_krylov_reserve(krylov, 2 * j + 4));
+  gmres->directions[j] = krylov->work[2 * j + 2];
+  gmres->basis[j + 1] = krylov->work[2 * j + 3];
+  INV_TRY(
+      inv_operator_apply(krylov->preconditioner, transpose, gmres->basis[j], gmres->directions[j]));
+  INV_TRY(inv_operator_apply(krylov->matrix, transpose, gmres->directions[j], gmres->basis[j + 1]));
+
+  double *column = gmres->triangle[j];
+  orthonormalize(gmres, j + 1, column);
+  for (int i = 0; i < j; i++) rotate(gmres->cosines[i], gmres->sines[i], column + i);
+  const double length = hypot(column[j], column[j + 1]);
+  gmres->cosines[j] = column[j] / length;
+  gmres->sines[j] = column[j + 1] / length;
+  column[j] = length;
+  gmres->projected[j + 1] = 0;
+  rotate(gmres->cosines[j], gmres->sines[j], gmres->projected + j);
+  return INV_SUCCESS;
+}
+
+// Improves x from the residual in basis[0], whose norm `residual` becomes an estimate of the new
+// one.
+static InvStatus run_cycle(Gmres *gmres, double *residual) {
+  InvSolve *solve = gmres->solve;
+  inv_vector_copy(gmres->basis[0], 1 / *residual, gmres->basis[0]);
+  gmres->projected[0] = *residual;
+  int count = 0;
+  do {
+    INV_TRY(extend(gmres, count++));
+    solve->iterations++;
+    *residual = fabs(gmres->projected[count]);
+    INV_TRY(inv_krylov_check_progress(gmres->krylov, "GMRES", ++gmres->iterations, *residual,
+                                      solve->tolerance));
+  } while (count<RESTART && * residual> solve->tolerance);
+
+  double *y = gmres->projected;
+  for (int j = count - 1; j >= 0; j--) {
+    y[j] /= gmres->triangle[j][j];
+    for (int i = 0; i < j; i++) y[i] -= y[j] * gmres->triangle[j][i];
+  }
+  inv_vector_add_many(gmres->x, count, y, gmres->directions);
+  return INV_SUCCESS;
+}
+
+static InvStatus find_true_residual(Gmres *gmres, double *residual) {
+  const InvSolve *solve = gmres->solve;
+  InvVector *product = gmres->directions[0];
+  INV_TRY(inv_operator_apply(gmres->krylov->matrix, solve->transpose, gmres->x, product));
+  inv_vector_copy(gmres->basis[0], 1 / solve->b_norm, solve->b);
+  inv_vector_axpy(gmres->basis[0], -1, product);
+  *residual = inv_vector_norm(gmres->basis[0]);
+  return inv_krylov_check_progress(gmres->krylov, "GMRES", 0, *residual, solve->tolerance);
+}
+
+static InvStatus iterate(Gmres *gmres) {
+  const double tolerance = gmres->solve->tolerance;
+  double residual = 1;
+  do {
+    const double before = residual;
+    double estimate = residual;
+    INV_TRY(run_cycle(gmres, &estimate));
+    // In single precision the true residual is mostly the rounding of x, and proves nothing.
+    if (estimate <= tolerance && gmres->krylov->precision == INV_SINGLE) break;
+    INV_TRY(find_true_residual(gmres, &residual));
+    if (estimate > tolerance || residual < before / 2) continue;
+    if (residual <= fmax(highest_floor, tolerance)) break;
+    return INV_FAIL(gmres->krylov->layout->context, INV_ERROR_NOT_CONVERGED,
+                    "GMRES stalled at a relative residual of %.1e", residual);
+  } while (residual > tolerance);
+  return INV_SUCCESS;
+}
+
+InvStatus inv_krylov_gmres(InvKrylov *krylov, InvSolve *solve) {
+  INV_TRY(inv_krylov_reserve(krylov, 2));
+  Gmres gmres = {
+      .krylov = krylov, .solve = solve, .x = krylov->work[0], .basis = {krylov->work[1]}};
+  inv_vector_zero(gmres.x);
+  inv_vector_copy(gmres.basis[0], 1 / solve->b_norm, solve->b);
+  INV_TRY(iterate(&gmres));
+  inv_vector_copy(solve->x, solve->b_norm * krylov->scale, gmres.x);
+  return INV_SUCCESS;
+}

@@ -1,0 +1,28 @@
+#include "krylov/krylov.h"
+
+#include <math.h>
+
+InvStatus inv_krylov_reserve(InvKrylov *krylov, int count) {
+  if (count <= krylov->work_count) return INV_SUCCESS;
+  INV_TRY(inv_agree(krylov->layout->context, INV_RESERVE(krylov->pool, count, &krylov->work)));
+  for (; krylov->work_count < count; krylov->work_count++)
+    INV_TRY(inv_vector_new(krylov->pool, krylov->layout, krylov->precision,
+                           &krylov->work[krylov->work_count]));
+  return INV_SUCCESS;
+}
+
+InvStatus inv_krylov_check_progress(const InvKrylov *krylov, const char *method, int iterations,
+                                    double residual, double tolerance) {
+  InvContext *context = krylov->layout->context;
+  if (!isfinite(residual))
+    return INV_FAIL(context, INV_ERROR_NOT_CONVERGED, "%s met a value that is not finite", method);
+  // Krylov methods speed up, so the mean rate is judged late, and against twice the limit.
+  const int limit = krylov->max_iterations;
+  const bool hopeless = 4 * iterations >= limit && iterations >= 50 &&
+                        pow(residual, 2.0 * limit / iterations) > tolerance;
+  if (residual > tolerance && (hopeless || iterations >= limit))
+    return INV_FAIL(context, INV_ERROR_NOT_CONVERGED,
+                    "%s reached a relative residual of %.1e in %d iterations, short of %.1e",
+                    method, residual, iterations, tolerance);
+  return INV_SUCCESS;
+}

@@ -1,0 +1,44 @@
+// Preconditioned CG and GMRES, in either precision.
+#ifndef INV_KRYLOV_KRYLOV_H
+#define INV_KRYLOV_KRYLOV_H
+
+#include "vector/operator.h"
+
+// A solve of A x = b, or of its transpose, from a zero guess. The vectors are in double precision.
+typedef struct {
+  InvTranspose transpose;
+  double tolerance; // of the residual's norm, relative to `b_norm`
+  const InvVector *b;
+  double b_norm; // positive and finite
+  InvVector *x;
+  int iterations; // each solver adds its own
+} InvSolve;
+
+// The operators and the work vectors, which are made at their first use and then kept. The solvers
+// work on b / |b|, so that single precision holds it whatever its units.
+typedef struct {
+  InvPool *pool;
+  const InvLayout *layout;
+  InvPrecision precision;     // of the operators' vectors
+  InvOperator matrix;         // A times `scale`
+  InvOperator preconditioner; // near any multiple of A's inverse
+  double scale;
+  int max_iterations;
+  bool indefinite; // whether CG has met curvature of both signs
+
+  int work_count;
+  InvVector **work;
+} InvKrylov;
+
+// Both are collective, and return INV_ERROR_NOT_CONVERGED with the reason if they stop short. A
+// tolerance below the floor that rounding sets is met at that floor.
+InvStatus inv_krylov_cg(InvKrylov *krylov, InvSolve *solve);
+InvStatus inv_krylov_gmres(InvKrylov *krylov, InvSolve *solve);
+
+// For the methods themselves. Collective: makes sure of `count` work vectors.
+InvStatus inv_krylov_reserve(InvKrylov *krylov, int count);
+// Fails if a relative residual is not finite, or falls too slowly for the limit of iterations.
+InvStatus inv_krylov_check_progress(const InvKrylov *krylov, const char *method, int iterations,
+                                    double residual, double tolerance);
+
+#endif

@@ -1,0 +1,110 @@
+// The methods that assemble the matrix, in double precision: algebraic multigrid and direct solves.
+#include <math.h>
+
+#include "direct/direct.h"
+#include "linear/method.h"
+
+// A direct solve's relative residual is not worth refining below the first, and above the second
+// shows a matrix that is singular but for rounding.
+static const double good_residual = 1e-11;
+static const double worst_residual = 1e-2;
+
+typedef struct {
+  InvSystem *system;
+  InvParCsr *parcsr;
+  InvAssembled matrix;
+  InvMatrixSolver solver;
+
+  // Algebraic multigrid.
+  InvKrylov krylov;
+  hypre_ParVector *in, *out;
+
+  // The direct solver.
+  InvVector *residual, *correction;
+  double accuracy; // the tolerance that a solve with these factors is known to meet unrefined
+} Assembled;
+
+static InvStatus assemble(InvPool *pool, InvSystem *system, void **self) {
+  const InvBilinear *bilinear = system->exact.bilinear;
+  Assembled *method = NULL;
+  INV_TRY(INV_NEW(pool, 1, &method));
+  INV_TRY(inv_parcsr_create(pool, bilinear, system->essential, system->essential, &method->parcsr));
+  method->system = system;
+  method->matrix =
+      (InvAssembled){inv_parcsr_hypre(method->parcsr), system->fields, bilinear->symmetric};
+  *self = method;
+  return INV_SUCCESS;
+}
+
+static InvStatus update(void *self) {
+  Assembled *method = self;
+  INV_TRY(inv_stored_form_refresh(&method->system->exact));
+  inv_parcsr_fill(method->parcsr);
+  method->accuracy = INFINITY;
+  return inv_system_update_solver(method->system, &method->matrix, method->solver);
+}
+
+static InvStatus multiply(void *self, InvTranspose transpose, const InvVector *x, InvVector *y) {
+  Assembled *method = self;
+  inv_vector_to_host(x, hypre_ParVectorLocalVector(method->in)->data);
+  if (transpose)
+    hypre_ParCSRMatrixMatvecT(1, method->matrix.hypre, method->in, 0, method->out);
+  else
+    hypre_ParCSRMatrixMatvec(1, method->matrix.hypre, method->in, 0, method->out);
+  inv_vector_from_host(y, hypre_ParVectorLocalVector(method->out)->data);
+  return INV_SUCCESS;
+}
+
+static InvStatus create_amg(InvPool *pool, InvSystem *system, void **self) {
+  INV_TRY(assemble(pool, system, self));
+  Assembled *method = *self;
+  INV_TRY(inv_hypre_vector_create(pool, method->matrix.hypre, &method->in));
+  INV_TRY(inv_hypre_vector_create(pool, method->matrix.hypre, &method->out));
+  INV_TRY(inv_amg_create(pool, method->matrix, system->settings->amg, &method->solver));
+  method->krylov = inv_method_krylov(pool, &system->exact, method->solver.op);
+  method->krylov.matrix = (InvOperator){multiply, method};
+  return INV_SUCCESS;
+}
+
+static InvStatus solve_amg(void *self, InvSolve *solve) {
+  Assembled *method = self;
+  return inv_method_iterate(method->system, &method->krylov, solve);
+}
+
+static InvStatus create_direct(InvPool *pool, InvSystem *system, void **self) {
+  INV_TRY(assemble(pool, system, self));
+  Assembled *method = *self;
+  INV_TRY(inv_vector_new(pool, system->fields->layout, INV_DOUBLE, &method->residual));
+  INV_TRY(inv_vector_new(pool, system->fields->layout, INV_DOUBLE, &method->correction));
+  return inv_direct_create(pool, method->matrix, inv_system_direct_memory(system), &method->solver);
+}
+
+// Iterative refinement, which also learns whether these factors need it.
+static InvStatus refine(Assembled *method, InvSolve *solve) {
+  const double target = fmax(solve->tolerance, good_residual);
+  double first = 0;
+  INV_TRY(inv_method_find_residual(method->system, solve, method->residual, &first));
+  double residual = first;
+  for (double before = INFINITY; residual > target && residual < before / 4;) {
+    before = residual;
+    INV_TRY(inv_operator_apply(method->solver.op, solve->transpose, method->residual,
+                               method->correction));
+    inv_vector_axpy(solve->x, 1, method->correction);
+    solve->iterations++;
+    INV_TRY(inv_method_find_residual(method->system, solve, method->residual, &residual));
+  }
+  if (!(residual <= worst_residual)) return inv_direct_refuse_singular(method->system->context);
+  const bool at_floor = first > target ? residual > first / 10 : first <= good_residual;
+  method->accuracy = at_floor ? 0 : first;
+  return INV_SUCCESS;
+}
+
+static InvStatus solve_direct(void *self, InvSolve *solve) {
+  Assembled *method = self;
+  INV_TRY(inv_operator_apply(method->solver.op, solve->transpose, solve->b, solve->x));
+  solve->iterations++;
+  return method->accuracy <= solve->tolerance ? INV_SUCCESS : refine(method, solve);
+}
+
+const InvMethod inv_method_amg = {"algebraic multigrid", create_amg, update, solve_amg};
+const InvMethod inv_method_direct = {"the direct solver", create_direct, update, solve_direct};

@@ -1,0 +1,143 @@
+#include "linear/constants.h"
+
+#include <math.h>
+
+#include "exchange/collective.h"
+
+// A vector's image, relative to that of noise: what rounding leaves of a null vector's, and what
+// passes for nothing once the user has said that it is one.
+static const double rounding = 1e-14;
+static const double negligible = 1e-9;
+
+typedef struct {
+  InvVector *ones, *weights; // ones . weights = 1
+} Constant;
+
+struct InvConstants {
+  int count;
+  Constant *items;
+};
+
+static InvStatus create_ones(InvPool *pool, const InvLayout *layout, int component,
+                             InvVector **ones) {
+  INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, ones));
+  InvPool *scratch = NULL;
+  double *values = NULL;
+  INV_TRY(inv_pool_create_child(pool, &scratch));
+  INV_TRY(INV_NEW(scratch, layout->owned, &values));
+  int32_t at = 0;
+  for (int c = 0; c < layout->block_count; c++)
+    for (int32_t i = 0; i < layout->blocks[c].owned; i++) values[at++] = c == component;
+  inv_vector_from_host(*ones, values);
+  inv_pool_release(&scratch);
+  return INV_SUCCESS;
+}
+
+static InvStatus has_essential_dofs(const InvSystem *system, int component, bool *has) {
+  const int32_t *offsets = system->fields->layout->offsets;
+  int32_t found = 0;
+  for (int32_t i = 0; system->essential && i < system->essential->count && !found; i++)
+    found = system->essential->host[i] >= offsets[component] &&
+            system->essential->host[i] < offsets[component + 1];
+  INV_TRY(inv_all_reduce(system->context, INV_INT32, 1, INV_MAX, &found));
+  *has = found;
+  return INV_SUCCESS;
+}
+
+// The image of a component's constants, relative to that of noise, by the matrix and its transpose.
+static InvStatus measure_constants(InvPool *scratch, InvSystem *system, int component,
+                                   double images[2]) {
+  const InvLayout *layout = system->fields->layout;
+  const InvOperator matrix = inv_stored_form_operator(&system->exact);
+  InvVector *ones = NULL;
+  InvVector *noise = NULL;
+  InvVector *image = NULL;
+  INV_TRY(create_ones(scratch, layout, component, &ones));
+  INV_TRY(inv_vector_new(scratch, layout, INV_DOUBLE, &noise));
+  INV_TRY(inv_vector_new(scratch, layout, INV_DOUBLE, &image));
+  inv_vector_randomize(image, 0, 0);
+  inv_vector_multiply(noise, ones, image);
+  for (int side = 0; side < (system->exact.bilinear->symmetric ? 1 : 2); side++) {
+    INV_TRY(inv_operator_apply(matrix, (InvTranspose)side, noise, image));
+    const double typical = inv_vector_max_norm(image);
+    INV_TRY(inv_operator_apply(matrix, (InvTranspose)side, ones, image));
+    images[side] = images[1] = typical > 0 ? inv_vector_max_norm(image) / typical : 0;
+  }
+  return INV_SUCCESS;
+}
+
+static InvStatus check_level(InvPool *pool, InvSystem *system, int component) {
+  bool fixed = false;
+  double images[2] = {1, 1};
+  INV_TRY(has_essential_dofs(system, component, &fixed));
+  if (!fixed) {
+    InvPool *scratch = NULL;
+    INV_TRY(inv_pool_create_child(pool, &scratch));
+    INV_TRY(measure_constants(scratch, system, component, images));
+    inv_pool_release(&scratch);
+  }
+  if (system->floating[component] && fmax(images[0], images[1]) > negligible)
+    return INV_FAIL(
+        system->context, INV_ERROR_INPUT,
+        "the state's component %d cannot be given a zero mean: adding a constant to it, "
+        "or to its test function, changes the residual",
+        component);
+  if (!system->floating[component] && fmin(images[0], images[1]) <= rounding)
+    return INV_FAIL(system->context, INV_ERROR_NOT_CONVERGED,
+                    "the problem is singular: nothing fixes the level of the state's component %d. "
+                    "Give it a boundary condition, or a zero mean",
+                    component);
+  return INV_SUCCESS;
+}
+
+static InvStatus integrate_basis(InvPool *scratch, const InvSystem *system, int component,
+                                 InvVector *weights) {
+  const InvFields *fields = system->fields;
+  const int degree = fields->spaces[component]->order + fields->mesh->dimension;
+  InvGraph *graph = NULL;
+  InvIntegral *integral = NULL;
+  INV_TRY(inv_graph_create(scratch, &graph));
+  const InvNode test = inv_graph_variable(graph, (InvVariable){INV_SLOT_ADJOINT, component, 0});
+  INV_TRY(inv_integral_create(scratch, fields->mesh, graph, (InvSignature){.state = fields},
+                              &integral));
+  INV_TRY(inv_integral_add(integral, (InvDomain){.kind = INV_OVER_CELLS, .degree = degree}, test));
+  return inv_integral_add_derivative(integral, INV_SLOT_ADJOINT, 0, &(InvArguments){0}, weights);
+}
+
+static InvStatus create_constant(InvPool *pool, const InvSystem *system, int component,
+                                 Constant *constant) {
+  InvPool *scratch = NULL;
+  INV_TRY(create_ones(pool, system->fields->layout, component, &constant->ones));
+  INV_TRY(inv_vector_new(pool, system->fields->layout, INV_DOUBLE, &constant->weights));
+  INV_TRY(inv_pool_create_child(pool, &scratch));
+  INV_TRY(integrate_basis(scratch, system, component, constant->weights));
+  inv_pool_release(&scratch);
+  const double measure = inv_vector_dot(constant->ones, constant->weights);
+  inv_vector_copy(constant->weights, 1 / measure, constant->weights);
+  return INV_SUCCESS;
+}
+
+InvStatus inv_constants_create(InvPool *pool, InvSystem *system, InvConstants **created) {
+  const int components = system->fields->count;
+  InvConstants *constants = NULL;
+  INV_TRY(INV_NEW(pool, 1, &constants));
+  INV_TRY(INV_NEW(pool, components, &constants->items));
+  for (int c = 0; c < components; c++) {
+    INV_TRY(check_level(pool, system, c));
+    if (system->floating[c])
+      INV_TRY(create_constant(pool, system, c, &constants->items[constants->count++]));
+  }
+  INV_TRY(inv_agree(system->context, INV_SUCCESS));
+  *created = constants;
+  return INV_SUCCESS;
+}
+
+void inv_constants_make_consistent(const InvConstants *constants, InvVector *b) {
+  for (const Constant *c = constants->items; c < constants->items + constants->count; c++)
+    inv_vector_axpy(b, -inv_vector_dot(c->ones, b), c->weights);
+}
+
+void inv_constants_remove_means(const InvConstants *constants, InvVector *x) {
+  for (const Constant *c = constants->items; c < constants->items + constants->count; c++)
+    inv_vector_axpy(x, -inv_vector_dot(c->weights, x), c->ones);
+}

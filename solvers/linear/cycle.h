@@ -1,0 +1,19 @@
+// Our multigrid cycle for a system: the cheapest rule that serves it, and the solver at its bottom.
+#ifndef INV_LINEAR_CYCLE_H
+#define INV_LINEAR_CYCLE_H
+
+#include "linear/system.h"
+#include "multigrid/multigrid.h"
+
+typedef struct {
+  InvStoredForm *form; // the one given, if its rule is no finer than the cycle needs
+  InvMultigrid *multigrid;
+  InvAssembled coarsest;
+  InvMatrixSolver bottom;
+} InvCycle;
+
+// Both are collective. The cycle has the precision of `form`, which is under the true rule.
+InvStatus inv_cycle_create(InvPool *pool, InvStoredForm *form, InvCycle *cycle);
+InvStatus inv_cycle_update(InvCycle *cycle);
+
+#endif

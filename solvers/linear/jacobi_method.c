@@ -1,0 +1,44 @@
+// Krylov iterations scaled by the diagonal, which is all that a mass matrix needs.
+#include "krylov/updates.h"
+#include "linear/method.h"
+
+typedef struct {
+  InvSystem *system;
+  InvDiagonal *diagonal;
+  InvVector *inverse;
+  InvKrylov krylov;
+} Jacobi;
+
+static InvStatus precondition(void *self, InvTranspose transpose, const InvVector *r,
+                              InvVector *z) {
+  (void)transpose;
+  inv_vector_multiply(z, ((const Jacobi *)self)->inverse, r);
+  return INV_SUCCESS;
+}
+
+static InvStatus create(InvPool *pool, InvSystem *system, void **self) {
+  Jacobi *jacobi = NULL;
+  INV_TRY(INV_NEW(pool, 1, &jacobi));
+  jacobi->system = system;
+  jacobi->krylov = inv_method_krylov(pool, &system->exact, (InvOperator){precondition, jacobi});
+  *self = jacobi;
+  INV_TRY(inv_diagonal_create(pool, system->exact.bilinear, system->fields, &jacobi->diagonal));
+  return inv_vector_new(pool, system->fields->layout, INV_DOUBLE, &jacobi->inverse);
+}
+
+static InvStatus update(void *self) {
+  Jacobi *jacobi = self;
+  INV_TRY(inv_stored_form_refresh(&jacobi->system->exact));
+  inv_diagonal_fill(jacobi->diagonal, jacobi->inverse);
+  const InvReciprocal reciprocal = {jacobi->inverse->data};
+  inv_parallel_for(jacobi->system->context, INV_KERNEL(inv_jacobi_invert, INV_DOUBLE), &reciprocal,
+                   jacobi->inverse->layout->length);
+  return INV_SUCCESS;
+}
+
+static InvStatus solve(void *self, InvSolve *request) {
+  Jacobi *jacobi = self;
+  return inv_method_iterate(jacobi->system, &jacobi->krylov, request);
+}
+
+const InvMethod inv_method_jacobi = {"Jacobi's preconditioner", create, update, solve};

@@ -1,0 +1,184 @@
+// Runs a plan's methods: builds and updates each when a solve needs it, and falls back to the next.
+#include "linear/linear_solver.h"
+
+#include <math.h>
+
+#include "linear/constants.h"
+#include "linear/method.h"
+
+static const double tightest_tolerance = 1e-15;
+
+typedef struct {
+  InvPool *pool;
+  void *self;
+  int64_t version;
+  bool announced; // whether its failure has had a warning
+} Instance;
+
+struct InvLinearSolver {
+  InvPool *pool;
+  InvSystem system;
+  InvPlan plan;
+  Instance instances[INV_MOST_METHODS];
+  int current;
+  // A failure may be the fault of one trial point, so the preferred method gets another chance
+  // after `patience` updates, which doubles while it keeps failing.
+  int64_t patience, retry_version;
+  InvConstants *constants;
+  InvVector *b;
+  int iterations;
+};
+
+static InvStatus create(InvPool *pool, InvSystem system, InvLinearSolver **created) {
+  InvLinearSolver *solver = NULL;
+  INV_TRY(INV_NEW(pool, 1, &solver));
+  *solver = (InvLinearSolver){.pool = pool, .system = system, .patience = 1};
+  INV_TRY(inv_stored_form_create(pool, &solver->system, INV_DOUBLE, 0, &solver->system.exact));
+  solver->system.fields = solver->system.exact.bilinear->rows;
+  INV_TRY(inv_vector_new(pool, solver->system.fields->layout, INV_DOUBLE, &solver->b));
+  INV_TRY(INV_NEW(pool, solver->system.fields->count, &solver->system.floating));
+  *created = solver;
+  return INV_SUCCESS;
+}
+
+InvStatus inv_linear_solver_create(InvPool *pool, InvIntegral *integral,
+                                   const InvIndexSet *essential, const InvSolverSettings *settings,
+                                   const char *label, InvLinearSolver **solver) {
+  const InvSystem system = {.context = inv_pool_context(pool),
+                            .integral = integral,
+                            .essential = essential,
+                            .settings = settings,
+                            .label = label};
+  return inv_agree(system.context, create(pool, system, solver));
+}
+
+void inv_linear_solver_set_zero_mean(InvLinearSolver *solver, int component) {
+  solver->system.floating[component] = solver->system.any_floats = true;
+}
+
+InvStatus inv_linear_solver_update(InvLinearSolver *solver, const InvArguments *arguments) {
+  solver->system.arguments = *arguments;
+  if (++solver->system.version >= solver->retry_version) solver->current = 0;
+  return INV_SUCCESS;
+}
+
+// The settings are read at the first solve, so they may change until then.
+static InvStatus prepare(InvLinearSolver *solver) {
+  InvSystem *system = &solver->system;
+  InvPool *pool = NULL;
+  INV_TRY(inv_plan_choose(system, &solver->plan));
+  INV_TRY(inv_pool_create_child(solver->pool, &pool));
+  const InvStatus status = inv_constants_create(pool, system, &solver->constants);
+  if (status)
+    inv_pool_release(&pool);
+  else
+    inv_log(system->context, INV_LOG_PROGRESS, "%s: %lld dofs, %s, by %s", system->label,
+            (long long)system->fields->layout->global_size,
+            system->exact.bilinear->symmetric ? "symmetric" : "nonsymmetric",
+            solver->plan.methods[0]->name);
+  return status;
+}
+
+static InvStatus build(InvLinearSolver *solver, const InvMethod *method, Instance *instance) {
+  instance->version = -1;
+  INV_TRY(inv_pool_create_child(solver->pool, &instance->pool));
+  return method->create(instance->pool, &solver->system, &instance->self);
+}
+
+static InvStatus try_current(InvLinearSolver *solver, InvSolve *solve) {
+  InvSystem *system = &solver->system;
+  const InvMethod *method = solver->plan.methods[solver->current];
+  Instance *instance = &solver->instances[solver->current];
+  double start = inv_clock();
+  if (!instance->pool) {
+    const InvStatus status = inv_agree(system->context, build(solver, method, instance));
+    if (status) inv_pool_release(&instance->pool);
+    INV_TRY(status);
+  }
+  if (instance->version != system->version) {
+    INV_TRY(method->update(instance->self));
+    instance->version = system->version;
+    inv_timer_add(system->context, "linear set-up", start);
+    start = inv_clock();
+  }
+  solve->iterations = 0;
+  const InvStatus status = method->solve(instance->self, solve);
+  inv_timer_add(system->context, "linear solve", start);
+  return status;
+}
+
+// Moves on from a method that has failed, and frees it to make room for the next.
+static void fall_back(InvLinearSolver *solver) {
+  InvContext *context = solver->system.context;
+  Instance *failed = &solver->instances[solver->current];
+  inv_log(context, failed->announced ? INV_LOG_DETAIL : INV_LOG_WARNING,
+          "%s: %s failed (%s); falling back to %s", solver->system.label,
+          solver->plan.methods[solver->current]->name, inv_context_error(context),
+          solver->plan.methods[solver->current + 1]->name);
+  failed->announced = true;
+  inv_pool_release(&failed->pool);
+  if (solver->current++ > 0) return;
+  solver->retry_version = solver->system.version + solver->patience;
+  solver->patience *= 4;
+}
+
+static InvStatus try_each(InvLinearSolver *solver, InvSolve *solve) {
+  InvStatus status = try_current(solver, solve);
+  while (status == INV_ERROR_NOT_CONVERGED && solver->current + 1 < solver->plan.count) {
+    // No method helps if the matrix itself is not finite.
+    INV_TRY(inv_stored_form_refresh(&solver->system.exact));
+    fall_back(solver);
+    status = try_current(solver, solve);
+    if (status == INV_ERROR_MEMORY) status = INV_ERROR_NOT_CONVERGED;
+  }
+  if (status) {
+    solver->retry_version = 0;
+    solver->patience = 1;
+  } else if (solver->current == 0) {
+    for (int m = 1; m < solver->plan.count; m++) inv_pool_release(&solver->instances[m].pool);
+  }
+  return status;
+}
+
+static InvStatus run(InvLinearSolver *solver, InvSolve *solve, const InvVector *b) {
+  const InvSystem *system = &solver->system;
+  if (!solver->constants) INV_TRY(prepare(solver));
+  inv_vector_copy(solver->b, 1, b);
+  if (system->essential) inv_vector_zero_at(solver->b, system->essential);
+  inv_constants_make_consistent(solver->constants, solver->b);
+  solve->b_norm = inv_vector_norm(solver->b);
+  if (!isfinite(solve->b_norm))
+    return INV_FAIL(system->context, INV_ERROR_NOT_CONVERGED, "the right-hand side is not finite");
+  if (solve->b_norm == 0) {
+    inv_vector_zero(solve->x);
+    return INV_SUCCESS;
+  }
+  INV_TRY(try_each(solver, solve));
+  if (system->essential) inv_vector_zero_at(solve->x, system->essential);
+  inv_constants_remove_means(solver->constants, solve->x);
+  return INV_SUCCESS;
+}
+
+InvStatus inv_linear_solver_solve(InvLinearSolver *solver, InvTranspose transpose, double tolerance,
+                                  const InvVector *b, InvVector *x) {
+  const InvSystem *system = &solver->system;
+  InvSolve solve = {.transpose = system->exact.bilinear->symmetric ? INV_PLAIN : transpose,
+                    .tolerance = fmax(tolerance, tightest_tolerance),
+                    .b = solver->b,
+                    .x = x};
+  InvStatus status = run(solver, &solve, b);
+  solver->iterations = solve.iterations;
+  if (status) {
+    status = inv_agree(system->context, status);
+    inv_error_prefix(system->context, "%s", system->label);
+  }
+  return status;
+}
+
+InvOperator inv_linear_solver_matrix(InvLinearSolver *solver) {
+  return inv_stored_form_operator(&solver->system.exact);
+}
+
+int inv_linear_solver_iterations(const InvLinearSolver *solver) {
+  return solver->iterations;
+}

@@ -1,0 +1,70 @@
+#include "linear/system.h"
+
+#include "direct/direct.h"
+#include "exchange/collective.h"
+#include "form/product.h"
+
+InvStatus inv_stored_form_create(InvPool *pool, InvSystem *system, InvPrecision precision,
+                                 int cell_degree, InvStoredForm *form) {
+  const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, precision, cell_degree};
+  *form = (InvStoredForm){.system = system, .pool = pool, .version = -1};
+  return inv_bilinear_create(pool, system->integral, settings, &form->bilinear);
+}
+
+InvStatus inv_stored_form_refresh(InvStoredForm *form) {
+  const InvSystem *system = form->system;
+  if (form->version == system->version) return INV_SUCCESS;
+  INV_TRY(inv_bilinear_update(form->bilinear, &system->arguments));
+  form->version = system->version;
+  return INV_SUCCESS;
+}
+
+static InvStatus apply_form(void *self, InvTranspose transpose, const InvVector *x, InvVector *y) {
+  InvStoredForm *form = self;
+  const InvSystem *system = form->system;
+  INV_TRY(inv_stored_form_refresh(form));
+  if (!form->product.apply)
+    INV_TRY(inv_agree(system->context,
+                      inv_product_create(form->pool, form->bilinear, system->fields, system->fields,
+                                         system->essential, &form->product)));
+  return inv_operator_apply(form->product, transpose, x, y);
+}
+
+InvOperator inv_stored_form_operator(InvStoredForm *form) {
+  return (InvOperator){apply_form, form};
+}
+
+InvStatus inv_system_find_couplings(const InvSystem *system, InvCouplings *couplings) {
+  const InvBilinear *bilinear = system->exact.bilinear;
+  int32_t found[3] = {0}; // by the number of gradients
+  for (int t = 0; t < bilinear->count; t++) {
+    const InvTensor *tensor = &bilinear->tensors[t];
+    for (int32_t e = 0; tensor->patch->facet < 0 && e < tensor->view.entry_count; e++)
+      found[(tensor->entries[e].row_jet > 0) + (tensor->entries[e].column_jet > 0)] = 1;
+  }
+  INV_TRY(inv_all_reduce(system->context, INV_INT32, 3, INV_MAX, found));
+  *couplings = (InvCouplings){found[0], found[1], found[2]};
+  return INV_SUCCESS;
+}
+
+int inv_system_order(const InvSystem *system) {
+  int order = 0;
+  for (int c = 0; c < system->fields->count; c++) {
+    const InvSpace *space = system->fields->spaces[c];
+    if (space->kind != INV_SPACE_LAGRANGE || space->order == 0) return 0;
+    if (space->order > order) order = space->order;
+  }
+  return order;
+}
+
+double inv_system_direct_memory(const InvSystem *system) {
+  const double gigabytes = system->settings->direct_memory;
+  return gigabytes > 0 ? 1e9 * gigabytes : inv_direct_default_memory(system->context);
+}
+
+InvStatus inv_system_update_solver(const InvSystem *system, const InvAssembled *matrix,
+                                   InvMatrixSolver solver) {
+  for (int c = 0; c < system->fields->count; c++)
+    if (system->floating[c]) inv_assembled_anchor(matrix, c);
+  return inv_matrix_solver_update(solver);
+}

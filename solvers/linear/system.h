@@ -1,0 +1,54 @@
+// A linear system as the methods share it: its linearization point, and its forms, each of which is
+// brought up to that point only when a solve needs it. Every function here is collective.
+#ifndef INV_LINEAR_SYSTEM_H
+#define INV_LINEAR_SYSTEM_H
+
+#include "linear/settings.h"
+
+typedef struct InvSystem InvSystem;
+
+// The block in one precision and under one rule.
+typedef struct {
+  InvSystem *system;
+  InvPool *pool;
+  InvBilinear *bilinear;
+  InvOperator product; // made at its first use
+  int64_t version;
+} InvStoredForm;
+
+struct InvSystem {
+  InvContext *context;
+  InvIntegral *integral;
+  const InvIndexSet *essential;
+  const InvSolverSettings *settings;
+  const char *label;
+  const InvFields *fields;
+  InvArguments arguments;
+  int64_t version;     // counts the updates
+  InvStoredForm exact; // in double precision, under the true rule
+  bool *floating;      // by component: whether it has a zero mean, for want of a level
+  bool any_floats;
+};
+
+InvStatus inv_stored_form_create(InvPool *pool, InvSystem *system, InvPrecision precision,
+                                 int cell_degree, InvStoredForm *form);
+InvStatus inv_stored_form_refresh(InvStoredForm *form);
+// The product, which refreshes the form.
+InvOperator inv_stored_form_operator(InvStoredForm *form);
+
+// Whether the terms on cells couple values to values, values to gradients, and gradients to
+// gradients.
+typedef struct {
+  bool mass, advection, stiffness;
+} InvCouplings;
+
+InvStatus inv_system_find_couplings(const InvSystem *system, InvCouplings *couplings);
+// The highest order, or 0 if any component is not a continuous Lagrange field.
+int inv_system_order(const InvSystem *system);
+// The bytes that a direct solver may take on each rank.
+double inv_system_direct_memory(const InvSystem *system);
+// Anchors the floating components in a freshly filled matrix of any level, and updates its solver.
+InvStatus inv_system_update_solver(const InvSystem *system, const InvAssembled *matrix,
+                                   InvMatrixSolver solver);
+
+#endif

@@ -1,0 +1,126 @@
+// Convergence is judged by the steps relative to the solution, component by component, so that
+// neither units nor a good guess change what the tolerance means.
+#include "nonlinear/newton.h"
+
+#include <math.h>
+
+#include "nonlinear/entries.h"
+#include "nonlinear/stepper.h"
+
+// Below the first relative size full steps are safe, while a line search may see only the rounding
+// of the equation with the largest units. Below the second, steps that do not shrink are rounding.
+static const double local_size = 1e-5;
+static const double highest_floor = 1e-7;
+
+// A component that should be zero is all rounding, and never settles relative to itself.
+enum { MOST_UNSETTLED_STEPS = 4 };
+
+typedef enum { OF_SOLUTION, OF_STEP, OF_RESIDUAL, NORM_KINDS } NormKind;
+
+struct InvNewton {
+  const InvLayout *layout;
+  InvStepper stepper;
+  double (*squares)[NORM_KINDS]; // of each component's norms
+  double *old_residuals;         // the same, before the step
+  int iterations;
+};
+
+typedef struct {
+  double whole, worst; // the step's relative size, and that of the component with the largest
+  double contraction;  // of the residual's component that fell least
+  double residual;
+} Progress;
+
+static void measure_norms(InvNewton *newton) {
+  const InvLayout *layout = newton->layout;
+  const InvVector *vectors[] = {newton->stepper.u, newton->stepper.step, newton->stepper.residual};
+  for (int b = 0; b < layout->block_count; b++) {
+    newton->old_residuals[b] = newton->squares[b][OF_RESIDUAL];
+    for (int kind = 0; kind < NORM_KINDS; kind++) {
+      const InvEntryReduction block = {.x = (double *)vectors[kind]->data + layout->offsets[b]};
+      inv_parallel_reduce(layout->context, &inv_entries_squares_double, &block,
+                          layout->blocks[b].owned, &newton->squares[b][kind]);
+    }
+  }
+  MPI_Allreduce(MPI_IN_PLACE, newton->squares, NORM_KINDS * layout->block_count, MPI_DOUBLE,
+                MPI_SUM, layout->context->comm);
+}
+
+static double ratio_of_squares(double above, double below) {
+  return above > 0 ? sqrt(above / below) : 0;
+}
+
+// `least` is the square of a norm below which the solution counts as zero.
+static Progress measure(InvNewton *newton, double least) {
+  measure_norms(newton);
+  Progress progress = {0};
+  double sums[NORM_KINDS] = {0};
+  for (int b = 0; b < newton->layout->block_count; b++) {
+    const double *squares = newton->squares[b];
+    for (int kind = 0; kind < NORM_KINDS; kind++) sums[kind] += squares[kind];
+    progress.worst = fmax(progress.worst, ratio_of_squares(squares[OF_STEP], squares[OF_SOLUTION]));
+    progress.contraction = fmax(progress.contraction,
+                                ratio_of_squares(squares[OF_RESIDUAL], newton->old_residuals[b]));
+  }
+  progress.whole = ratio_of_squares(sums[OF_STEP], fmax(sums[OF_SOLUTION], least));
+  progress.residual = sqrt(sums[OF_RESIDUAL]);
+  return progress;
+}
+
+static bool is_settled(double size, double size_before, double contraction, double tolerance) {
+  const double next_size = size * fmin(1, fmax(contraction, size));
+  return next_size <= tolerance || (size <= highest_floor && size > 0.9 * size_before);
+}
+
+static InvStatus iterate(InvNewton *newton, InvNewtonSettings settings) {
+  InvContext *context = newton->layout->context;
+  INV_TRY(inv_stepper_start(&newton->stepper));
+  const double least = pow(1e-6 * inv_vector_norm(newton->stepper.u), 2);
+  Progress now = measure(newton, least);
+  now.whole = now.worst = INFINITY;
+  for (int unsettled = 0; now.residual > 0 && unsettled < MOST_UNSETTLED_STEPS;) {
+    if (newton->iterations >= settings.max_iterations)
+      return INV_FAIL(
+          context, INV_ERROR_NOT_CONVERGED,
+          "Newton's method did not converge in %d iterations; its last step changed the "
+          "state by %.1e",
+          newton->iterations, now.worst);
+    const Progress before = now;
+    bool moved = false;
+    INV_TRY(inv_stepper_advance(&newton->stepper, before.whole > local_size, &moved));
+    now = measure(newton, least);
+    inv_log(context, INV_LOG_DETAIL, "nonlinear solve: iteration %d, residual %.3e, step %.3e",
+            ++newton->iterations, now.residual, now.worst);
+    if (!moved && now.whole > local_size)
+      return INV_FAIL(
+          context, INV_ERROR_NOT_CONVERGED,
+          "Newton's line search found no smaller residual than %.3e at iteration %d: the "
+          "problem may have no solution, or need a better guess",
+          now.residual, newton->iterations);
+    if (is_settled(now.worst, before.worst, now.contraction, settings.tolerance)) break;
+    unsettled +=
+        now.whole <= fmax(settings.tolerance, highest_floor) && now.worst > before.worst / 2;
+  }
+  return INV_SUCCESS;
+}
+
+InvStatus inv_newton_create(InvPool *pool, const InvLayout *layout, InvNonlinearProblem problem,
+                            InvNewton **newton) {
+  INV_TRY(INV_NEW(pool, 1, newton));
+  (*newton)->layout = layout;
+  INV_TRY(INV_NEW(pool, layout->block_count, &(*newton)->squares));
+  INV_TRY(INV_NEW(pool, layout->block_count, &(*newton)->old_residuals));
+  return inv_stepper_create(pool, layout, problem, &(*newton)->stepper);
+}
+
+InvStatus inv_newton_solve(InvNewton *newton, InvNewtonSettings settings, InvVector *u) {
+  newton->iterations = 0;
+  inv_vector_copy(newton->stepper.u, 1, u);
+  INV_TRY(inv_agree(newton->layout->context, iterate(newton, settings)));
+  inv_vector_copy(u, 1, newton->stepper.u);
+  return INV_SUCCESS;
+}
+
+int inv_newton_iterations(const InvNewton *newton) {
+  return newton->iterations;
+}

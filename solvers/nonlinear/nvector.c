@@ -1,0 +1,183 @@
+#include "nonlinear/nvector.h"
+
+#include <math.h>
+#include <sundials/sundials_config.h>
+
+#include "nonlinear/entries.h"
+
+typedef struct {
+  struct _generic_N_Vector generic;
+  struct _generic_N_Vector_Ops operations;
+  InvPool *own_pool; // of a clone
+} Wrapper;
+
+InvVector *inv_nvector_contents(N_Vector wrapper) {
+  return wrapper->content;
+}
+
+static const InvLayout *layout_of(N_Vector x) {
+  return inv_nvector_contents(x)->layout;
+}
+
+static double *block_of(N_Vector x, int block) {
+  return x ? (double *)inv_nvector_contents(x)->data + layout_of(x)->offsets[block] : NULL;
+}
+
+// Block by block, because ghosts and padding must stay zero.
+static void map_owned(InvEntryOperation operation, double c, N_Vector x, N_Vector y, N_Vector z) {
+  const InvLayout *layout = layout_of(z);
+  for (int b = 0; b < layout->block_count; b++) {
+    const InvEntryMap map = {operation, c, block_of(x, b), block_of(y, b), block_of(z, b)};
+    inv_parallel_for(layout->context, &inv_entries_map_double, &map, layout->blocks[b].owned);
+  }
+}
+
+static void set_constant(double c, N_Vector z) {
+  map_owned(INV_ENTRY_CONSTANT, c, NULL, NULL, z);
+}
+
+static void take_abs(N_Vector x, N_Vector z) {
+  map_owned(INV_ENTRY_ABS, 0, x, NULL, z);
+}
+
+static void divide(N_Vector x, N_Vector y, N_Vector z) {
+  map_owned(INV_ENTRY_QUOTIENT, 0, x, y, z);
+}
+
+static void invert(N_Vector x, N_Vector z) {
+  map_owned(INV_ENTRY_QUOTIENT, 1, NULL, x, z);
+}
+
+static void multiply(N_Vector x, N_Vector y, N_Vector z) {
+  inv_vector_multiply(z->content, x->content, y->content);
+}
+
+static void scale(double c, N_Vector x, N_Vector z) {
+  inv_vector_copy(z->content, c, x->content);
+}
+
+static void combine(double a, N_Vector x, double b, N_Vector y, N_Vector z) {
+  if (z->content == y->content) {
+    inv_vector_axpby(z->content, a, x->content, b);
+  } else if (z->content == x->content) {
+    inv_vector_axpby(z->content, b, y->content, a);
+  } else {
+    inv_vector_copy(z->content, a, x->content);
+    inv_vector_axpy(z->content, b, y->content);
+  }
+}
+
+static double dot(N_Vector x, N_Vector y) {
+  return inv_vector_dot(x->content, y->content);
+}
+
+static double max_norm(N_Vector x) {
+  return inv_vector_max_norm(x->content);
+}
+
+static double smallest(N_Vector x) {
+  const InvLayout *layout = layout_of(x);
+  double lowest = INFINITY;
+  for (int b = 0; b < layout->block_count; b++) {
+    const InvEntryReduction negated = {-1, block_of(x, b), NULL};
+    double largest = -INFINITY;
+    inv_parallel_reduce(layout->context, &inv_entries_largest_double, &negated,
+                        layout->blocks[b].owned, &largest);
+    if (layout->blocks[b].owned) lowest = fmin(lowest, -largest);
+  }
+  MPI_Allreduce(MPI_IN_PLACE, &lowest, 1, MPI_DOUBLE, MPI_MIN, layout->context->comm);
+  return lowest;
+}
+
+static double weighted_norm(N_Vector x, N_Vector weights) {
+  const InvLayout *layout = layout_of(x);
+  const InvEntryReduction product = {0, block_of(x, 0), block_of(weights, 0)};
+  double sum = 0;
+  inv_parallel_reduce(layout->context, &inv_entries_squares_double, &product, layout->length, &sum);
+  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, layout->context->comm);
+  return sqrt(sum);
+}
+
+static double weighted_mean_norm(N_Vector x, N_Vector weights) {
+  return weighted_norm(x, weights) / sqrt((double)layout_of(x)->global_size);
+}
+
+static sunindextype length(N_Vector x) {
+  return (sunindextype)layout_of(x)->global_size;
+}
+
+static N_Vector_ID identify(N_Vector x) {
+  (void)x;
+  return SUNDIALS_NVEC_CUSTOM;
+}
+
+// SUNDIALS destroys its clones when it pleases, so each has a pool that no other one frees.
+static void destroy_clone(N_Vector x) {
+  if (x) inv_pool_release(&((Wrapper *)x)->own_pool);
+}
+
+static N_Vector clone(N_Vector like) {
+  const InvLayout *layout = layout_of(like);
+  InvPool *pool = NULL;
+  InvVector *vector = NULL;
+  N_Vector copy = NULL;
+  if (inv_agree(layout->context, inv_pool_create(layout->context, &pool)) ||
+      inv_vector_new(pool, layout, INV_DOUBLE, &vector) ||
+      inv_nvector_wrap(pool, like->sunctx, vector, &copy)) {
+    inv_pool_release(&pool);
+    return NULL;
+  }
+  ((Wrapper *)copy)->own_pool = pool;
+  return copy;
+}
+
+static InvStatus wrap(InvPool *pool, SUNContext sundials, InvVector *vector, N_Vector *created) {
+  Wrapper *wrapper = NULL;
+  INV_TRY(INV_NEW(pool, 1, &wrapper));
+  wrapper->operations = (struct _generic_N_Vector_Ops){
+      .nvgetvectorid = identify,
+      .nvclone = clone,
+      .nvdestroy = destroy_clone,
+      .nvgetlength = length,
+      .nvlinearsum = combine,
+      .nvconst = set_constant,
+      .nvprod = multiply,
+      .nvdiv = divide,
+      .nvscale = scale,
+      .nvabs = take_abs,
+      .nvinv = invert,
+      .nvdotprod = dot,
+      .nvmaxnorm = max_norm,
+      .nvwrmsnorm = weighted_mean_norm,
+      .nvmin = smallest,
+      .nvwl2norm = weighted_norm,
+  };
+  wrapper->generic = (struct _generic_N_Vector){vector, &wrapper->operations, sundials};
+  *created = &wrapper->generic;
+  return INV_SUCCESS;
+}
+
+InvStatus inv_nvector_wrap(InvPool *pool, SUNContext sundials, InvVector *vector,
+                           N_Vector *wrapper) {
+  return inv_agree(inv_pool_context(pool), wrap(pool, sundials, vector, wrapper));
+}
+
+static void free_sundials(void *object) {
+  SUNContext sundials = object;
+  SUNContext_Free(&sundials);
+}
+
+static InvStatus start_sundials(InvPool *pool, SUNContext *sundials) {
+#if SUNDIALS_VERSION_MAJOR >= 7
+  const bool failed =
+      SUNContext_Create(SUN_COMM_NULL, sundials) || SUNContext_ClearErrHandlers(*sundials);
+#else
+  const bool failed = SUNContext_Create(NULL, sundials);
+#endif
+  if (failed) return INV_FAIL(inv_pool_context(pool), INV_ERROR_MEMORY, "SUNDIALS could not start");
+  return inv_pool_defer(pool, free_sundials, *sundials);
+}
+
+InvStatus inv_sundials_create(InvPool *pool, SUNContext *sundials) {
+  return inv_agree(inv_pool_context(pool), start_sundials(pool, sundials));
+}

@@ -1,0 +1,291 @@
+// The linear solver's methods, choices and fallbacks. A right-hand side is the matrix-free product
+// with a known solution.
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "linear/linear_solver.h"
+#include "pde/pde.h"
+#include "support/suite.h"
+
+#define DIFFUSION "exp(2 * sin(4 * x) * y) * dot(grad(u), grad(p))"
+#define ADVECTION DIFFUSION " + 3 * (1 + y) * grad(u)[0] * p"
+#define ELASTICITY "2 * inner(sym(grad(u)), grad(p)) + 3 * div(u) * div(p)"
+#define STOKES(viscosity) viscosity " * inner(grad(u), grad(p)) - q * div(p) - div(u) * w"
+
+typedef struct {
+  const char *density;
+  const char *settings; // "name=value name=value"
+  const char *element;  // quadrilaterals if null
+  int cells, order;     // 8 and 2 if zero
+  bool vector, pressure;
+  const char *walls; // "xmin" if null, and none if empty
+} Case;
+
+typedef struct {
+  InvPde *pde;
+  InvLinearSolver *solver;
+  InvVector *state, *truth, *b, *x;
+  char log[4096];
+} System;
+
+static void record(InvLogLevel level, const char *line, void *user) {
+  char *log = ((System *)user)->log;
+  const size_t used = strlen(log);
+  if (level != INV_LOG_DETAIL)
+    (void)snprintf(log + used, sizeof((System *)user)->log - used, "%s\n", line);
+}
+
+static void assert_logged(const System *system, const char *text, bool expected) {
+  if (test_context()->rank == 0 && (strstr(system->log, text) != NULL) != expected)
+    fail_msg("\"%s\" is %s the log:\n%s", text, expected ? "missing from" : "in", system->log);
+}
+
+static InvPde *create_pde(Case c) {
+  const int64_t cells = c.cells ? c.cells : 8;
+  InvMesh *mesh = NULL;
+  InvPde *pde = NULL;
+  assert_ok(inv_mesh_create_box(test_context(), c.element ? c.element : "quadrilateral",
+                                (int64_t[]){cells, cells, cells}, NULL, NULL, &mesh));
+  const int components = c.vector ? inv_mesh_dimension(mesh) : 1;
+  const char *zeros[] = {"0", "[0, 0]", "[0, 0, 0]"};
+  assert_ok(inv_pde_create(mesh, &pde));
+  assert_ok(inv_pde_add_state(pde, "u", "p", c.order ? c.order : 2, components));
+  if (c.pressure) assert_ok(inv_pde_add_state(pde, "q", "w", 1, 1));
+  assert_ok(inv_pde_add_domain_term(pde, c.density, NULL));
+  if (!c.walls || *c.walls)
+    assert_ok(inv_pde_set_dirichlet(pde, "u", c.walls ? c.walls : "xmin", zeros[components - 1]));
+  assert_ok(inv_pde_close(pde));
+  assert_ok(inv_pool_keep(test_pool(), pde->pool));
+  InvPde *kept = pde;
+  inv_pde_destroy(&pde);
+  inv_mesh_destroy(&mesh);
+  return kept;
+}
+
+static InvSolverSettings *create_settings(const char *text) {
+  InvSolverSettings *settings = NULL;
+  char name[40];
+  char value[40];
+  assert_ok(inv_solver_settings_create(test_pool(), &settings));
+  for (int used = 0; text && sscanf(text, " %39[^=]=%39s%n", name, value, &used) == 2; text += used)
+    assert_ok(inv_solver_settings_set(settings, name, value));
+  return settings;
+}
+
+static void update(System *system, const char *state) {
+  assert_ok(inv_pde_interpolate(system->pde, "u", state, system->state));
+  assert_ok(inv_linear_solver_update(system->solver,
+                                     &(InvArguments){.vectors[INV_SLOT_STATE] = system->state}));
+}
+
+static System *create(Case c) {
+  static System storage; // the log outlives the test's pool
+  System *system = &storage;
+  *system = (System){.pde = create_pde(c)};
+  inv_context_set_log(test_context(), record, system);
+  InvVector **vectors[] = {&system->state, &system->truth, &system->b, &system->x};
+  for (int i = 0; i < 4; i++)
+    assert_ok(
+        inv_vector_new(test_pool(), system->pde->signature.state->layout, INV_DOUBLE, vectors[i]));
+  InvIntegral *residual = NULL;
+  assert_ok(inv_pde_get_residual(system->pde, 0, &residual));
+  assert_ok(inv_linear_solver_create(test_pool(), residual, &system->pde->essential,
+                                     create_settings(c.settings), "test", &system->solver));
+  assert_ok(inv_linear_solver_update(system->solver,
+                                     &(InvArguments){.vectors[INV_SLOT_STATE] = system->state}));
+  inv_vector_randomize(system->truth, 3, 0);
+  inv_vector_zero_at(system->truth, &system->pde->essential);
+  inv_vector_copy(system->b, 1, system->truth);
+  return system;
+}
+
+static InvStatus solve(System *system, InvTranspose transpose, double tolerance) {
+  return inv_linear_solver_solve(system->solver, transpose, tolerance, system->b, system->x);
+}
+
+static void assert_recovers(System *system, InvTranspose transpose, double tolerance,
+                            double error) {
+  assert_ok(inv_operator_apply(inv_linear_solver_matrix(system->solver), transpose, system->truth,
+                               system->b));
+  assert_ok(solve(system, transpose, tolerance));
+  inv_vector_axpy(system->x, -1, system->truth);
+  assert_near(inv_vector_norm(system->x) / inv_vector_norm(system->truth), 0, error);
+}
+
+// Loose and tight solves, plain and transposed, by the preferred method alone.
+static void assert_solves(Case c, const char *method, int most_iterations) {
+  System *system = create(c);
+  for (int transpose = INV_PLAIN; transpose <= INV_TRANSPOSED; transpose++) {
+    assert_recovers(system, transpose, 1e-6, 2e-4);
+    assert_in_range(inv_linear_solver_iterations(system->solver), 1, most_iterations);
+    assert_recovers(system, transpose, 1e-13, 1e-9);
+  }
+  assert_logged(system, method, true);
+  assert_logged(system, "falling back", false);
+  assert_logged(system, "not accurate enough", false);
+}
+
+static void every_method_solves_every_kind(void **state) {
+  (void)state;
+  const char *const methods[][2] = {{"direct=false", "mixed"},
+                                    {"direct=false precision=double", "double"},
+                                    {"method=amg", "algebraic"},
+                                    {"direct=true", "direct"}};
+  const Case cases[] = {{.density = DIFFUSION},
+                        {.density = "-" DIFFUSION},
+                        {.density = "1e-25 * " DIFFUSION, .element = "triangle"},
+                        {.density = ADVECTION, .order = 1},
+                        {.density = ADVECTION, .element = "tetrahedron", .cells = 4},
+                        {.density = "1e11 * (" ELASTICITY ")", .vector = true}};
+  for (size_t m = 0; m < sizeof methods / sizeof *methods; m++)
+    for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
+      Case c = cases[k];
+      c.settings = methods[m][0];
+      assert_solves(c, methods[m][1], 30);
+    }
+}
+
+static void auto_chooses_by_structure_and_size(void **state) {
+  (void)state;
+  assert_solves((Case){.density = DIFFUSION, .cells = 1, .order = 1}, "direct", 1);
+  assert_solves((Case){.density = DIFFUSION, .element = "hexahedron"}, "mixed", 10);
+  assert_solves((Case){.density = "(1 + x) * u * p", .cells = 100, .order = 1, .walls = ""},
+                "Jacobi", 30);
+  assert_solves((Case){.density = STOKES("1"), .vector = true, .pressure = true}, "direct", 1);
+}
+
+static void wide_bands_go_to_the_sparse_solver(void **state) {
+  (void)state;
+  Case c = {.density = ADVECTION, "direct=true", "hexahedron", .cells = 6};
+  assert_solves(c, "direct", 1);
+  c = (Case){
+      .density = STOKES("1"), NULL, "hexahedron", .cells = 3, .vector = true, .pressure = true};
+  assert_solves(c, "direct", 1);
+  c.settings = "direct_memory=1e-4";
+  assert_fails(solve(create(c), INV_PLAIN, 1e-6), INV_ERROR_MEMORY, "direct_memory");
+}
+
+static void a_saddle_point_in_si_units_is_solved(void **state) {
+  (void)state;
+  System *system = create((Case){.density = STOKES("1e14"), .vector = true, .pressure = true});
+  inv_vector_zero(system->truth);
+  assert_ok(inv_pde_interpolate(system->pde, "u", "1e-14 * x * [y, sin(x)]", system->truth));
+  assert_ok(inv_pde_interpolate(system->pde, "q", "1 + x * y", system->truth));
+  assert_recovers(system, INV_PLAIN, 1e-12, 1e-10);
+}
+
+static void amg_options_are_set_by_name(void **state) {
+  (void)state;
+  const char *const settings[] = {
+      "method=amg amg.coarsening=pmis amg.smoother=l1-jacobi amg.sweeps=2",
+      "method=amg amg.coarsening=falgout amg.interpolation=classical amg.smoother=chebyshev",
+      "method=amg amg.smoother=ilu amg.strong_threshold=0.4 amg.aggressive_levels=1"};
+  for (size_t s = 0; s < sizeof settings / sizeof *settings; s++)
+    assert_solves((Case){.density = DIFFUSION, settings[s], .order = 1, .cells = 20}, "algebraic",
+                  30);
+  assert_fails(inv_solver_settings_set(create_settings(NULL), "amg.sweep", "2"), INV_ERROR_INPUT,
+               "amg.sweeps");
+  const Case stokes = {.density = STOKES("1"), "direct=false", .vector = true, .pressure = true};
+  assert_fails(solve(create(stokes), INV_PLAIN, 1e-6), INV_ERROR_INPUT, "saddle point");
+}
+
+static void failed_iterations_fall_back_in_turn(void **state) {
+  (void)state;
+  System *system = create((Case){.density = DIFFUSION, "method=multigrid max_iterations=2"});
+  assert_recovers(system, INV_PLAIN, 1e-12, 1e-10);
+  assert_logged(system, "back to multigrid in double", true);
+  assert_logged(system, "back to algebraic", true);
+  assert_logged(system, "back to the direct", true);
+  const char *const hopeless[] = {"method=multigrid max_iterations=2 fallback=false",
+                                  "direct=false max_iterations=2",
+                                  "method=amg max_iterations=2 direct_memory=1e-6"};
+  for (size_t s = 0; s < sizeof hopeless / sizeof *hopeless; s++)
+    assert_fails(solve(create((Case){.density = DIFFUSION, hopeless[s]}), INV_PLAIN, 1e-12),
+                 INV_ERROR_NOT_CONVERGED, "in 2 iterations");
+}
+
+static void an_indefinite_matrix_is_solved(void **state) {
+  (void)state;
+  assert_solves((Case){.density = "dot(grad(u), grad(p)) - 15 * u * p", "direct=true"}, "direct",
+                1);
+  System *system = create((Case){.density = "dot(grad(u), grad(p)) - 15 * u * p", "direct=false"});
+  assert_recovers(system, INV_PLAIN, 1e-12, 1e-9);
+}
+
+static void contrast_does_not_spoil_a_loose_solve(void **state) {
+  (void)state;
+  Case c = {.density = "where(abs(x - 0.5) < 0.25, 1e8, 1) * dot(grad(u), grad(p))",
+            "direct=true",
+            .cells = 16};
+  System *system = create(c);
+  assert_ok(solve(system, INV_PLAIN, 1e-12));
+  const double expected = inv_vector_dot(system->b, system->x);
+  c.settings = "direct=false";
+  system = create(c);
+  assert_ok(solve(system, INV_PLAIN, 1e-6));
+  assert_near(inv_vector_dot(system->b, system->x), expected, 1e-4 * expected);
+}
+
+static void the_solver_survives_a_matrix_that_is_not_finite(void **state) {
+  (void)state;
+  const char *const settings[] = {"direct=false", "method=amg", "direct=true"};
+  for (size_t s = 0; s < sizeof settings / sizeof *settings; s++) {
+    System *system = create((Case){.density = "sqrt(1 + u) * dot(grad(u), grad(p))", settings[s]});
+    assert_recovers(system, INV_PLAIN, 1e-12, 1e-9);
+    update(system, "-2");
+    assert_fails(solve(system, INV_PLAIN, 1e-6), INV_ERROR_NOT_CONVERGED, "finite");
+    update(system, "3 * x * y");
+    assert_recovers(system, INV_TRANSPOSED, 1e-12, 1e-9);
+    inv_vector_copy(system->b, NAN, system->b);
+    assert_fails(solve(system, INV_PLAIN, 1e-6), INV_ERROR_NOT_CONVERGED, "right-hand side");
+    assert_logged(system, "falling back", false);
+  }
+}
+
+static void singular_problems_are_named(void **state) {
+  (void)state;
+  const Case cases[] = {
+      {.density = DIFFUSION, .walls = ""},
+      {.density = ADVECTION, "direct=false", .walls = ""},
+      {.density = ELASTICITY, .vector = true, .walls = ""},
+      {.density = STOKES("1"), .vector = true, .pressure = true, .walls = "1,2,3,4"},
+      {.density = "where(x < 0.5, 1, 0) * dot(grad(u), grad(p))", "method=multigrid"},
+      {.density = "div(u) * div(p)", .vector = true}};
+  for (size_t k = 0; k < sizeof cases / sizeof *cases; k++)
+    assert_fails(solve(create(cases[k]), INV_PLAIN, 1e-10), INV_ERROR_NOT_CONVERGED, "singular");
+}
+
+static void a_floating_component_gets_a_zero_mean(void **state) {
+  (void)state;
+  const char *const settings[] = {"direct=false", "method=amg", "direct=true"};
+  for (size_t s = 0; s < sizeof settings / sizeof *settings; s++) {
+    System *system = create((Case){.density = DIFFUSION, settings[s], .cells = 16, .walls = ""});
+    inv_linear_solver_set_zero_mean(system->solver, 0);
+    assert_ok(solve(system, INV_PLAIN, 1e-12)); // from a right-hand side that is not consistent
+    assert_ok(inv_pde_interpolate(system->pde, "u", "x^2 - 1 / 3", system->truth));
+    assert_recovers(system, INV_PLAIN, 1e-12, 1e-9);
+    assert_logged(system, "falling back", false);
+  }
+  System *system =
+      create((Case){.density = STOKES("1"), .vector = true, .pressure = true, .walls = "1,2,3,4"});
+  inv_linear_solver_set_zero_mean(system->solver, 2);
+  assert_ok(inv_pde_interpolate(system->pde, "q", "x * y - 0.25", system->truth));
+  assert_recovers(system, INV_PLAIN, 1e-12, 1e-9);
+
+  system = create((Case){.density = DIFFUSION});
+  inv_linear_solver_set_zero_mean(system->solver, 0);
+  assert_fails(solve(system, INV_PLAIN, 1e-6), INV_ERROR_INPUT, "zero mean");
+}
+
+INV_TEST_MAIN(cmocka_unit_test(every_method_solves_every_kind),
+              cmocka_unit_test(auto_chooses_by_structure_and_size),
+              cmocka_unit_test(wide_bands_go_to_the_sparse_solver),
+              cmocka_unit_test(a_saddle_point_in_si_units_is_solved),
+              cmocka_unit_test(amg_options_are_set_by_name),
+              cmocka_unit_test(failed_iterations_fall_back_in_turn),
+              cmocka_unit_test(an_indefinite_matrix_is_solved),
+              cmocka_unit_test(contrast_does_not_spoil_a_loose_solve),
+              cmocka_unit_test(the_solver_survives_a_matrix_that_is_not_finite),
+              cmocka_unit_test(singular_problems_are_named),
+              cmocka_unit_test(a_floating_component_gets_a_zero_mean))
