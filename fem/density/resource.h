@@ -6,9 +6,16 @@
 #include "device/kernel_types.h"
 
 INV_DEVICE double inv_resource_search(const InvResource *array, double a) {
-  int32_t low = 0;
+  const double *values = array->values;
+  const int32_t last = array->count - 1;
+  if (!(a > values[0])) return 0;
+  if (a >= values[last]) return last;
+  // Evenly spaced entries need no bisection.
+  int32_t low = (int32_t)((a - values[0]) / (values[last] - values[0]) * last);
+  if (values[low] <= a && a < values[low + 1]) return low;
+  low = 0;
   for (int32_t span = array->count; span > 1; span -= span / 2)
-    low += array->values[low + span / 2] <= a ? span / 2 : 0;
+    low += values[low + span / 2] <= a ? span / 2 : 0;
   return low;
 }
 

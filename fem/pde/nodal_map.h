@@ -1,5 +1,6 @@
-// Some dofs of a vector as a function g(m, t) of the parameter and the time, by expressions at their
-// nodes: Dirichlet values, initial states and guesses. All is collective, and allocates nothing.
+// Some dofs of a vector as a function g(m, t) of the parameter and the time, by expressions at
+// their nodes: Dirichlet values, initial states and guesses. All is collective, and allocates
+// nothing.
 #ifndef INV_PDE_NODAL_MAP_H
 #define INV_PDE_NODAL_MAP_H
 

@@ -15,6 +15,7 @@ typedef struct {
   int first, components; // its blocks in the slot's vectors
   const InvSpace *space; // of each component
   bool zero_mean;
+  const double *values; // of a known field: [component][owned dof]
 } InvPdeField;
 
 typedef struct InvStatement InvStatement;
@@ -31,6 +32,7 @@ struct InvPde {
   InvPdeField *fields;
   int experiment_count; // at least 1
   InvExperiment *experiments;
+  bool has_definitions; // shared ones
   int statement_count;
   InvStatement *statements;
 

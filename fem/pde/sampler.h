@@ -2,7 +2,7 @@
 #ifndef INV_PDE_SAMPLER_H
 #define INV_PDE_SAMPLER_H
 
-#include "density/graph.h"
+#include "density/parse.h"
 #include "mesh/locate.h"
 #include "space/space.h"
 
@@ -24,6 +24,9 @@ InvStatus inv_sites_at_nodes(InvPool *pool, const InvSpace *space, int32_t rows,
                              const int32_t *dofs, InvSites **sites);
 // Writes a variable of INV_SLOT_POSITION or INV_SLOT_CELL_SIZE to values[rows], on the device.
 InvStatus inv_sites_get_geometry(const InvSites *sites, InvVariable variable, double *values);
+
+// The dofs of one of the rank's cells, and their number. Not collective.
+const int32_t *inv_space_dofs_of(const InvSpace *space, int32_t cell, int *nodes);
 
 typedef struct InvSampler InvSampler;
 

@@ -1,0 +1,160 @@
+// What no formula gives: tables, known fields and the application's functions.
+#include <math.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "density/tabulated.h"
+#include "pde/statement.h"
+
+// The index of `given` among three words, of which the last may be null. Null is the first.
+static InvStatus choose(const InvPde *pde, const char *what, const char *given,
+                        const char *const words[3], int *index) {
+  for (*index = 0; *index < 3 && words[*index]; ++*index)
+    if (!given || strcmp(given, words[*index]) == 0) return INV_SUCCESS;
+  return INV_FAIL(pde->context, INV_ERROR_INPUT, "%s must be %s%s%s or %s, not '%s'", what,
+                  words[0], words[2] ? ", " : "", words[2] ? words[2] : "", words[1], given);
+}
+
+static InvStatus finish(InvPde *pde, const char *kind, const char *name, InvStatus status) {
+  if (status && name) inv_error_prefix(pde->context, "%s '%s'", kind, name);
+  return inv_agree(pde->context, status);
+}
+
+static InvStatus add_table(InvPde *pde, const char *name, InvTable table, const char *interpolation,
+                           const char *outside) {
+  static const InvInterpolation kinds[] = {INV_LINEAR, INV_CUBIC, INV_STEP};
+  int kind, bounded;
+  InvLaw law;
+  INV_TRY(inv_pde_require_free(pde, name));
+  INV_TRY(choose(pde, "interpolation", interpolation, (const char *[]){"linear", "cubic", "step"},
+                 &kind));
+  INV_TRY(choose(pde, "outside", outside, (const char *[]){"hold", "error", NULL}, &bounded));
+  table.interpolation = kinds[kind];
+  table.bounded = bounded;
+  INV_TRY(inv_table_build(pde->graph, table, &law));
+  return inv_scope_bind_law(pde->scope, name, law);
+}
+
+InvStatus inv_pde_add_table(InvPde *pde, const char *name, int64_t count, const double *x,
+                            const double *y, const char *interpolation, const char *outside) {
+  const InvTable table = {.count = count, .x = x, .y = y};
+  return finish(pde, "table", name, add_table(pde, name, table, interpolation, outside));
+}
+
+static InvStatus add_grid(InvPde *pde, const char *name, InvGridData data,
+                          const char *interpolation) {
+  int nearest;
+  InvNode node;
+  INV_TRY(inv_pde_require_free(pde, name));
+  INV_TRY(choose(pde, "interpolation", interpolation, (const char *[]){"linear", "nearest", NULL},
+                 &nearest));
+  data.interpolation = nearest ? INV_NEAREST : INV_LINEAR;
+  INV_TRY(inv_grid_build(pde->graph, data, &node));
+  return inv_scope_bind(pde->scope, name, (InvValue){.size = 1, .nodes = &node});
+}
+
+InvStatus inv_pde_add_grid_field(InvPde *pde, const char *name, int64_t count, const double *points,
+                                 const double *values, const char *interpolation) {
+  const InvGridData data = {pde->mesh->dimension, count, points, values, INV_LINEAR};
+  return finish(pde, "field", name, add_grid(pde, name, data, interpolation));
+}
+
+static InvStatus add_known(InvPde *pde, InvPdeField field) {
+  InvStatus status = INV_SUCCESS;
+  for (int64_t i = 0; !status && i < (int64_t)field.components * field.space->dofs.owned; i++)
+    if (!isfinite(field.values[i]))
+      status = INV_FAIL(pde->context, INV_ERROR_INPUT, "a value is missing or not finite");
+  INV_TRY(inv_agree(pde->context, status));
+  field.slot = INV_SLOT_KNOWN;
+  return inv_pde_add_field(pde, field);
+}
+
+static InvStatus add_regions(InvPde *pde, const char *name, int64_t count, const double *values) {
+  InvPdeField field = {.name = name, .components = 1};
+  double *copy;
+  INV_TRY(inv_pde_require_free(pde, name));
+  INV_TRY(inv_mesh_get_space(pde->mesh, INV_SPACE_REGIONS, 0, &field.space));
+  if (count != field.space->global_size || !values)
+    return INV_FAIL(pde->context, INV_ERROR_INPUT, "there are %lld values for %lld regions",
+                    (long long)count, (long long)field.space->global_size);
+  INV_TRY(INV_NEW(pde->pool, count, &copy));
+  field.values = memcpy(copy, values, (size_t)count * sizeof *copy);
+  return add_known(pde, field);
+}
+
+InvStatus inv_pde_add_region_field(InvPde *pde, const char *name, int64_t count,
+                                   const double *values) {
+  return finish(pde, "field", name, add_regions(pde, name, count, values));
+}
+
+static InvStatus find_mesh_data(const InvPde *pde, const char *name, const InvCellData **data) {
+  const InvMesh *mesh = pde->mesh;
+  const char **names;
+  char hint[256] = "it has none";
+  int count = 0;
+  INV_TRY(INV_NEW(pde->pool, mesh->data_count, &names));
+  for (int i = 0; i < mesh->data_count; i++) {
+    *data = &mesh->data[i];
+    if (!(*data)->name) continue;
+    if (strcmp((*data)->name, name) == 0) return INV_SUCCESS;
+    names[count++] = (*data)->name;
+  }
+  if (count) inv_text_suggest(name, count, names, hint, sizeof hint);
+  return INV_FAIL(pde->context, INV_ERROR_INPUT, "the mesh has no data called '%s'; %s", name,
+                  hint);
+}
+
+// From each cell's copy of its nodes' values to values[component][owned dof].
+static void gather_dofs(const InvSpace *space, const InvCellData *data, double *values) {
+  const int64_t owned = space->dofs.owned;
+  for (int b = 0; b < space->mesh->block_count; b++) {
+    const InvCellBlock *block = &space->mesh->blocks[b];
+    const int64_t nodes =
+        (int64_t)block->count * inv_element_node_count(block->shape, space->order);
+    for (int64_t node = 0; node < nodes; node++)
+      for (int c = 0; space->cell_dofs[b][node] < owned && c < data->components; c++)
+        values[c * owned + space->cell_dofs[b][node]] =
+            data->values[b][node * data->components + c];
+  }
+}
+
+static InvStatus add_mesh_data(InvPde *pde, const char *name, const char *title) {
+  const InvCellData *data;
+  double *values;
+  INV_TRY(inv_pde_require_free(pde, name));
+  INV_TRY(find_mesh_data(pde, title ? title : name, &data));
+  InvPdeField field = {.name = name, .components = data->components};
+  INV_TRY(inv_mesh_get_space(pde->mesh, INV_SPACE_LAGRANGE, data->order, &field.space));
+  INV_TRY(INV_NEW(pde->pool, (int64_t)data->components * field.space->dofs.owned, &values));
+  gather_dofs(field.space, data, values);
+  field.values = values;
+  return add_known(pde, field);
+}
+
+InvStatus inv_pde_add_mesh_field(InvPde *pde, const char *name, const char *data) {
+  return finish(pde, "field", name, add_mesh_data(pde, name, data));
+}
+
+static InvStatus add_function(InvPde *pde, const char *name, InvResource callee) {
+  INV_TRY(inv_pde_require_free(pde, name));
+  if (!callee.function || callee.count < 1 || callee.count > INV_MAX_ARITY)
+    return INV_FAIL(pde->context, INV_ERROR_INPUT, "it needs a C function of 1 to %d arguments",
+                    INV_MAX_ARITY);
+  if (!inv_device_is_host(pde->context))
+    return INV_FAIL(pde->context, INV_ERROR_INPUT,
+                    "a C function runs only on the serial and openmp devices; use a table or a "
+                    "formula on this one");
+  InvNodeKey call = {.operation = INV_OP_CALL, .arity = (int16_t)callee.count};
+  INV_TRY(inv_graph_add_resource(pde->graph, callee, &call.resource));
+  for (int k = 0; k < call.arity; k++)
+    call.in[k] = inv_graph_variable(pde->graph, inv_law_argument(k));
+  INV_TRY(inv_graph_status(pde->graph));
+  const InvLaw law = {call.arity, inv_graph_build(pde->graph, call), INV_ZERO, -INFINITY, INFINITY};
+  return inv_scope_bind_law(pde->scope, name, law);
+}
+
+InvStatus inv_pde_add_function(InvPde *pde, const char *name, int arity, InvFunction function,
+                               void *user) {
+  const InvResource callee = {.count = arity, .function = function, .user = user};
+  return finish(pde, "function", name, add_function(pde, name, callee));
+}

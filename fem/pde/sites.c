@@ -1,0 +1,128 @@
+// Where a sampler's rows read, and the geometry there.
+#include "exchange/collective.h"
+#include "pde/sampler.h"
+
+static InvStatus new_sites(InvPool *pool, InvMesh *mesh, int32_t rows, InvSites **sites) {
+  INV_TRY(INV_NEW(pool, 1, sites));
+  **sites = (InvSites){.mesh = mesh, .rows = rows};
+  return INV_NEW(pool, rows, &(*sites)->sources);
+}
+
+// For each point, its location if this rank has it. The rest are zero, so a maximum over the ranks
+// tells everyone.
+static InvStatus announce(InvPool *pool, const InvSites *sites, int64_t count, InvRemote **found) {
+  INV_TRY(INV_NEW(pool, count, found));
+  for (int32_t i = 0; i < sites->location_count; i++)
+    (*found)[sites->locations[i].point] = (InvRemote){sites->mesh->context->rank, i};
+  return INV_SUCCESS;
+}
+
+InvStatus inv_sites_at_points(InvPool *pool, InvMesh *mesh, int64_t count,
+                              const double (*points)[3], int32_t rows, const int64_t *chosen,
+                              InvSites **sites) {
+  InvPool *scratch;
+  InvRemote *found;
+  INV_TRY(new_sites(pool, mesh, rows, sites));
+  INV_TRY(
+      inv_mesh_locate(pool, mesh, count, points, &(*sites)->location_count, &(*sites)->locations));
+  INV_TRY(inv_pool_create_child(pool, &scratch));
+  INV_TRY(announce(scratch, *sites, count, &found));
+  INV_TRY(inv_all_reduce(mesh->context, INV_INT32, 2 * count, INV_MAX, found));
+  for (int32_t r = 0; r < rows; r++) (*sites)->sources[r] = found[chosen ? chosen[r] : r];
+  inv_pool_release(&scratch);
+  return INV_SUCCESS;
+}
+
+const int32_t *inv_space_dofs_of(const InvSpace *space, int32_t cell, int *nodes) {
+  const int block = inv_mesh_block_of(space->mesh, cell);
+  const InvCellBlock *cells = &space->mesh->blocks[block];
+  *nodes = inv_element_node_count(cells->shape, space->order);
+  return space->cell_dofs[block] + (int64_t)(cell - cells->first) * *nodes;
+}
+
+// Lowers each entry of `ids`, ghosts included, to the lowest id among the cells of its dof.
+static InvStatus elect_cells(const InvSpace *space, int64_t *ids) {
+  const InvMesh *mesh = space->mesh;
+  INV_TRY(inv_star_broadcast(space->halo, sizeof *ids, ids, ids));
+  for (int32_t cell = 0; cell < mesh->cell_count; cell++) {
+    int nodes;
+    const int32_t *dofs = inv_space_dofs_of(space, cell, &nodes);
+    for (int node = 0; node < nodes; node++)
+      if (mesh->cell_ids[cell] < ids[dofs[node]]) ids[dofs[node]] = mesh->cell_ids[cell];
+  }
+  INV_TRY(inv_star_reduce(space->halo, INV_INT64, 1, INV_MIN, ids, ids));
+  return inv_star_broadcast(space->halo, sizeof *ids, ids, ids);
+}
+
+static InvStatus locate_nodes(InvPool *pool, const InvSpace *space, const int64_t *ids,
+                              InvSites *sites) {
+  const InvMesh *mesh = space->mesh;
+  for (int32_t cell = 0; cell < mesh->cell_count; cell++) {
+    int nodes;
+    const int32_t *dofs = inv_space_dofs_of(space, cell, &nodes);
+    for (int node = 0; node < nodes; node++) {
+      if (ids[dofs[node]] != mesh->cell_ids[cell]) continue;
+      INV_TRY(INV_RESERVE(pool, sites->location_count + 1, &sites->locations));
+      InvLocation *location = &sites->locations[sites->location_count++];
+      *location = (InvLocation){.point = dofs[node], .cell = cell};
+      inv_element_node(inv_mesh_cell_shape(mesh, cell), space->order, node, location->reference);
+    }
+  }
+  return INV_SUCCESS;
+}
+
+InvStatus inv_sites_at_nodes(InvPool *pool, const InvSpace *space, int32_t rows,
+                             const int32_t *dofs, InvSites **sites) {
+  const int32_t count = space->dofs.owned + space->dofs.ghosts;
+  InvPool *scratch;
+  int64_t *ids;
+  InvRemote *found;
+  INV_TRY(new_sites(pool, space->mesh, rows, sites));
+  INV_TRY(inv_pool_create_child(pool, &scratch));
+  INV_TRY(INV_NEW(scratch, count, &ids));
+  for (int32_t dof = 0; dof < count; dof++) ids[dof] = -1; // which no cell lowers, or matches
+  for (int32_t r = 0; r < rows; r++) ids[dofs[r]] = INT64_MAX;
+  INV_TRY(elect_cells(space, ids));
+  INV_TRY(locate_nodes(pool, space, ids, *sites));
+  INV_TRY(announce(scratch, *sites, count, &found));
+  INV_TRY(inv_star_reduce(space->halo, INV_INT32, 2, INV_MAX, found, found));
+  for (int32_t r = 0; r < rows; r++) (*sites)->sources[r] = found[dofs[r]];
+  inv_pool_release(&scratch);
+  return INV_SUCCESS;
+}
+
+// Measured from the nearest node, a point on a plane x = c has exactly that x, so sqrt(c - x) is
+// zero there and not NaN.
+static double coordinate(const InvMesh *mesh, const InvLocation *location, int direction) {
+  const InvCellBlock *block = &mesh->blocks[inv_mesh_block_of(mesh, location->cell)];
+  const int count = inv_element_node_count(block->shape, block->geometry_order);
+  double nodes[INV_MAX_GEOMETRY_NODES][3], basis[4 * INV_MAX_GEOMETRY_NODES], offset = 0;
+  inv_mesh_cell_nodes(mesh, location->cell, nodes);
+  inv_element_tabulate(block->shape, block->geometry_order, location->reference, basis);
+  int nearest = 0;
+  for (int node = 1; node < count; node++)
+    if (basis[node] > basis[nearest]) nearest = node;
+  for (int node = 0; node < count; node++)
+    offset += basis[node] * (nodes[node][direction] - nodes[nearest][direction]);
+  return nodes[nearest][direction] + offset;
+}
+
+InvStatus inv_sites_get_geometry(const InvSites *sites, InvVariable variable, double *values) {
+  const InvMesh *mesh = sites->mesh;
+  InvPool *scratch;
+  InvStar *star;
+  double *located, *rows;
+  INV_TRY(inv_pool_create_child(mesh->pool, &scratch));
+  INV_TRY(INV_NEW(scratch, sites->location_count, &located));
+  INV_TRY(INV_NEW(scratch, sites->rows, &rows));
+  for (int32_t i = 0; i < sites->location_count; i++)
+    located[i] =
+        variable.slot == INV_SLOT_CELL_SIZE
+            ? inv_mesh_cell_diameter(mesh, sites->locations[i].cell)
+            : coordinate(mesh, &sites->locations[i], variable.component % INV_POINT_STRIDE);
+  INV_TRY(inv_star_create(scratch, sites->rows, NULL, sites->sources, &star));
+  INV_TRY(inv_star_broadcast(star, sizeof *rows, located, rows));
+  inv_copy_to_device(mesh->context, values, rows, (size_t)sites->rows * sizeof *rows);
+  inv_pool_release(&scratch);
+  return INV_SUCCESS;
+}

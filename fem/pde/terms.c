@@ -1,0 +1,125 @@
+// The terms of the residual and of other integrals.
+#include <string.h>
+
+#include "pde/statement.h"
+
+InvStatus inv_pde_check_groups(const InvPde *pde, const char *where, int lowest, int highest) {
+  InvPool *scratch;
+  int32_t count;
+  InvCellPart *parts;
+  if (!where) return INV_SUCCESS;
+  INV_TRY(inv_pool_create_child(pde->pool, &scratch));
+  const InvStatus status =
+      inv_mesh_select_parts(scratch, pde->mesh, where, lowest, highest, &count, &parts);
+  inv_pool_release(&scratch);
+  return status;
+}
+
+static unsigned allowed_in(InvDomainKind kind) {
+  return INV_ALLOW_NODAL | 1U << INV_SLOT_STATE | 1U << INV_SLOT_OLD_STATE |
+         (kind == INV_OVER_FACETS ? 1U << INV_SLOT_NORMAL : 0);
+}
+
+static InvStatus snap(InvPde *pde, const InvTerm *term, double (*point)[3]) {
+  double distance;
+  if (!(term->within >= 0))
+    return INV_FAIL(pde->context, INV_ERROR_INPUT, "'within' must not be negative");
+  INV_TRY(inv_mesh_nearest(pde->mesh, term->where, 1, (const double(*)[3])point, point, &distance));
+  if (distance <= term->within) return INV_SUCCESS;
+  return INV_FAIL(pde->context, INV_ERROR_INPUT,
+                  "the point %s is %g from '%s', and may snap by at most %g", term->at, distance,
+                  term->where, term->within);
+}
+
+// Locating the point now gives its error to the call that named it.
+static InvStatus place_point(InvPde *pde, int experiment, const InvTerm *term, double (*point)[3]) {
+  InvPool *scratch;
+  int32_t count;
+  InvLocation *found;
+  INV_TRY(inv_pde_parse_constant(pde, experiment, term->at, false, pde->mesh->dimension, *point));
+  if (term->where) INV_TRY(snap(pde, term, point));
+  INV_TRY(inv_pool_create_child(pde->pool, &scratch));
+  const InvStatus status =
+      inv_mesh_locate(scratch, pde->mesh, 1, (const double(*)[3])point, &count, &found);
+  inv_pool_release(&scratch);
+  return status;
+}
+
+static InvStatus place_term(InvPde *pde, const InvTerm *term, InvStatement *statement) {
+  if (term->kind != INV_AT_POINT) {
+    const int dimension = pde->mesh->dimension - (term->kind == INV_OVER_FACETS);
+    statement->domain.where = term->where;
+    return inv_pde_check_groups(pde, term->where, dimension, dimension);
+  }
+  INV_TRY(INV_NEW(pde->pool, pde->experiment_count, &statement->points));
+  for (int e = 0; e < pde->experiment_count; e++)
+    INV_TRY(inv_pde_blame_experiment(pde, e, place_point(pde, e, term, &statement->points[e])));
+  return INV_SUCCESS;
+}
+
+static InvStatus add_term(InvPde *pde, InvTerm term) {
+  const unsigned tests = 1U << INV_SLOT_ADJOINT;
+  InvStatement statement = {.kind = INV_TERM, .domain.kind = term.kind, .width = 1};
+  INV_TRY(inv_statement_parse(pde, term.density, allowed_in(term.kind) | tests, &statement));
+  for (int e = 0; e < pde->experiment_count; e++)
+    if (statement.nodes[e] != INV_ZERO &&
+        !(inv_graph_slots(pde->graph, statement.nodes[e]) & tests))
+      return INV_FAIL(pde->context, INV_ERROR_INPUT,
+                      "\"%.80s\" is not linear in the test functions, since it has none",
+                      term.density);
+  INV_TRY(place_term(pde, &term, &statement));
+  return inv_statement_add(pde, statement);
+}
+
+InvStatus inv_pde_add_domain_term(InvPde *pde, const char *density, const char *where) {
+  return inv_agree(pde->context, add_term(pde, (InvTerm){INV_OVER_CELLS, density, where, NULL, 0}));
+}
+
+InvStatus inv_pde_add_boundary_term(InvPde *pde, const char *density, const char *where) {
+  return inv_agree(pde->context,
+                   add_term(pde, (InvTerm){INV_OVER_FACETS, density, where, NULL, 0}));
+}
+
+InvStatus inv_pde_add_snapped_point_term(InvPde *pde, const char *density, const char *at,
+                                         const char *to, double within) {
+  return inv_agree(pde->context, add_term(pde, (InvTerm){INV_AT_POINT, density, to, at, within}));
+}
+
+InvStatus inv_pde_add_point_term(InvPde *pde, const char *density, const char *at) {
+  return inv_pde_add_snapped_point_term(pde, density, at, NULL, 0);
+}
+
+static InvStatus build_residual(InvPde *pde, int experiment, InvIntegral **residual) {
+  int terms = 0;
+  INV_TRY(inv_integral_create(pde->pool, pde->mesh, pde->graph, pde->signature, residual));
+  for (int s = 0; s < pde->statement_count; s++) {
+    const InvStatement *statement = &pde->statements[s];
+    terms += statement->kind == INV_TERM;
+    if (statement->kind != INV_TERM || statement->nodes[experiment] == INV_ZERO) continue;
+    InvDomain domain = statement->domain;
+    domain.degree = pde->quadrature_degree;
+    if (statement->points) memcpy(domain.point, statement->points[experiment], sizeof domain.point);
+    INV_TRY(inv_integral_add(*residual, domain, statement->nodes[experiment]));
+  }
+  return terms ? INV_SUCCESS : INV_FAIL(pde->context, INV_ERROR_INPUT, "the PDE has no terms");
+}
+
+InvStatus inv_pde_get_residual(InvPde *pde, int experiment, InvIntegral **residual) {
+  *residual = pde->experiments[experiment].residual;
+  if (!*residual) INV_TRY(inv_agree(pde->context, build_residual(pde, experiment, residual)));
+  pde->experiments[experiment].residual = *residual;
+  return INV_SUCCESS;
+}
+
+InvStatus inv_pde_add_to_integral(InvPde *pde, int experiment, InvTerm term,
+                                  InvIntegral *integral) {
+  InvDomain domain = {.kind = term.kind, .degree = pde->quadrature_degree};
+  InvNode density;
+  INV_TRY(inv_parse_nodes(inv_pde_scope(pde, experiment), term.density, allowed_in(term.kind), 1,
+                          &density));
+  if (term.kind == INV_AT_POINT)
+    INV_TRY(place_point(pde, experiment, &term, &domain.point));
+  else
+    domain.where = term.where;
+  return inv_integral_add(integral, domain, density);
+}

@@ -1,0 +1,146 @@
+// Into a vector's fields and out of them: interpolation, values at points, and plain numbers.
+#include <string.h>
+
+#include "exchange/collective.h"
+#include "pde/statement.h"
+
+// Writes values[variable][rows] on the device, through a sampler that is used once.
+static InvStatus sample(InvPde *pde, const InvSites *sites, int count, const InvVariable *variables,
+                        const InvVector *vector, double *values) {
+  InvPool *scratch;
+  InvSampler *sampler;
+  INV_TRY(inv_pool_create_child(pde->pool, &scratch));
+  INV_TRY(inv_agree(pde->context,
+                    inv_sampler_create(scratch, sites, inv_pde_slot_fields(pde, variables->slot),
+                                       count, variables, &sampler)));
+  inv_sampler_apply(sampler, vector, values);
+  inv_pool_release(&scratch);
+  return INV_SUCCESS;
+}
+
+InvStatus inv_pde_sample_fixed(InvPde *pde, const InvSites *sites, InvVariable variable,
+                               double *values) {
+  if (variable.slot != INV_SLOT_KNOWN) return inv_sites_get_geometry(sites, variable, values);
+  return sample(pde, sites, 1, &variable, pde->known, values);
+}
+
+static InvStatus locate(InvPool *pool, InvPde *pde, int64_t count, const double *points,
+                        InvSites **sites) {
+  const int dimension = pde->mesh->dimension;
+  double(*padded)[3];
+  if (count < 0 || count > INT32_MAX)
+    return INV_FAIL(pde->context, INV_ERROR_INPUT, "there cannot be %lld points", (long long)count);
+  INV_TRY(INV_NEW(pool, count, &padded));
+  for (int64_t p = 0; p < count; p++)
+    memcpy(padded[p], &points[p * dimension], (size_t)dimension * sizeof *points);
+  return inv_sites_at_points(pool, pde->mesh, count, (const double(*)[3])padded, (int32_t)count,
+                             NULL, sites);
+}
+
+static InvStatus evaluate(InvPde *pde, const InvPdeField *field, const InvVector *vector,
+                          int64_t count, const double *points, double *values) {
+  const int width = field->components;
+  InvPool *scratch;
+  InvSites *sites;
+  InvVariable *variables;
+  double *host, *device;
+  INV_TRY(inv_pool_create_child(pde->pool, &scratch));
+  INV_TRY(locate(scratch, pde, count, points, &sites));
+  INV_TRY(INV_NEW(scratch, width, &variables));
+  INV_TRY(INV_NEW(scratch, count * width, &host));
+  INV_TRY(INV_NEW_DEVICE(scratch, count * width, &device));
+  for (int c = 0; c < width; c++) variables[c] = (InvVariable){field->slot, field->first + c, 0};
+  INV_TRY(sample(pde, sites, width, variables, vector, device));
+  inv_copy_to_host(pde->context, host, device, (size_t)(count * width) * sizeof *host);
+  for (int64_t i = 0; i < count * width; i++) values[i] = host[i % width * count + i / width];
+  inv_pool_release(&scratch);
+  return INV_SUCCESS;
+}
+
+InvStatus inv_pde_evaluate(InvPde *pde, const char *field, const InvVector *vector, int64_t count,
+                           const double *points, double *values) {
+  const InvPdeField *found;
+  const InvStatus status = inv_pde_find_in_vector(pde, field, vector, &found);
+  return inv_agree(pde->context,
+                   status ? status : evaluate(pde, found, vector, count, points, values));
+}
+
+// Where a region or constant parameter's numbers lie, and their bytes on this rank.
+static InvStatus find_numbers(const InvPde *pde, const char *name, const InvVector *vector,
+                              int64_t count, double **numbers, size_t *bytes) {
+  const InvPdeField *field;
+  INV_TRY(inv_pde_find_in_vector(pde, name, vector, &field));
+  if (field->space->kind == INV_SPACE_LAGRANGE)
+    return INV_FAIL(pde->context, INV_ERROR_INPUT,
+                    "'%s' is a field, and not a region or constant parameter", name);
+  if (count != field->space->global_size)
+    return INV_FAIL(pde->context, INV_ERROR_INPUT, "'%s' has %lld numbers, not %lld", name,
+                    (long long)field->space->global_size, (long long)count);
+  *numbers = (double *)vector->data + vector->layout->offsets[field->first];
+  *bytes = (size_t)field->space->dofs.owned * sizeof **numbers;
+  return INV_SUCCESS;
+}
+
+InvStatus inv_pde_set_numbers(InvPde *pde, const char *parameter, int64_t count,
+                              const double *values, InvVector *vector) {
+  double *numbers = NULL;
+  size_t bytes = 0;
+  const InvStatus status = find_numbers(pde, parameter, vector, count, &numbers, &bytes);
+  if (!status) inv_copy_to_device(pde->context, numbers, values, bytes);
+  return inv_agree(pde->context, status);
+}
+
+InvStatus inv_pde_get_numbers(InvPde *pde, const char *parameter, const InvVector *vector,
+                              int64_t count, double *values) {
+  double *numbers = NULL;
+  size_t bytes = 0;
+  INV_TRY(inv_agree(pde->context, find_numbers(pde, parameter, vector, count, &numbers, &bytes)));
+  inv_copy_to_host(pde->context, values, numbers, bytes);
+  return inv_broadcast(pde->context, 0, (size_t)count * sizeof *values, values);
+}
+
+static InvStatus interpolate_numbers(InvPool *scratch, InvPde *pde, const InvPdeField *field,
+                                     const char *text, InvVector *vector) {
+  const int64_t count = field->space->global_size;
+  double *values;
+  INV_TRY(INV_NEW(scratch, count, &values));
+  INV_TRY(inv_pde_parse_constant(pde, 0, text, true, count, values));
+  return inv_pde_set_numbers(pde, field->name, count, values, vector);
+}
+
+static InvStatus interpolate_nodes(InvPool *scratch, InvPde *pde, const InvPdeField *field,
+                                   const char *text, InvVector *vector) {
+  const int32_t count = field->space->dofs.owned;
+  InvNode *nodes;
+  int32_t *dofs;
+  InvNodalMap *map;
+  INV_TRY(INV_NEW(scratch, field->components, &nodes));
+  INV_TRY(inv_parse_nodes(inv_pde_scope(pde, 0), text, INV_ALLOW_FIXED | 1U << INV_SLOT_TIME,
+                          field->components, nodes));
+  INV_TRY(INV_NEW(scratch, count, &dofs));
+  for (int32_t dof = 0; dof < count; dof++) dofs[dof] = dof;
+  INV_TRY(inv_nodal_map_create(scratch, pde, &map));
+  for (int c = 0; c < field->components; c++)
+    INV_TRY(inv_nodal_map_add(map, inv_pde_slot_fields(pde, field->slot), field->first + c, count,
+                              dofs, nodes[c]));
+  const InvStatus status = inv_nodal_map_set_checked(map, 0, vector);
+  if (status) inv_error_prefix(pde->context, "in \"%.80s\"", text);
+  return status;
+}
+
+static InvStatus interpolate(InvPde *pde, const char *name, const char *text, InvVector *vector) {
+  const InvPdeField *field;
+  InvPool *scratch;
+  INV_TRY(inv_pde_find_in_vector(pde, name, vector, &field));
+  INV_TRY(inv_pool_create_child(pde->pool, &scratch));
+  const InvStatus status = field->space->kind == INV_SPACE_LAGRANGE
+                               ? interpolate_nodes(scratch, pde, field, text, vector)
+                               : interpolate_numbers(scratch, pde, field, text, vector);
+  inv_pool_release(&scratch);
+  return status;
+}
+
+InvStatus inv_pde_interpolate(InvPde *pde, const char *field, const char *expression,
+                              InvVector *vector) {
+  return inv_agree(pde->context, interpolate(pde, field, expression, vector));
+}
