@@ -1,6 +1,8 @@
 // A patch, and the bases at its points.
 #include "form/patch.h"
 
+#include "device/reals.h"
+
 InvStatus inv_patch_create(InvPool *pool, InvCells *cells, int facet, InvRule rule,
                            InvPatch **patch) {
   INV_TRY(INV_NEW(pool, 1, patch));
@@ -42,15 +44,6 @@ static void tabulate_points(const InvPatch *patch, int order, const InvBasisView
   }
 }
 
-static InvStatus upload_reals(InvPool *pool, InvPool *scratch, InvPrecision precision, int count,
-                              const double *values, const void **on_device) {
-  if (precision == INV_DOUBLE) return INV_UPLOAD(pool, count, values, on_device);
-  float *rounded;
-  INV_TRY(INV_NEW(scratch, count, &rounded));
-  for (int i = 0; i < count; i++) rounded[i] = (float)values[i];
-  return INV_UPLOAD(pool, count, rounded, on_device);
-}
-
 static InvStatus create_basis(InvPatch *patch, int order, InvPrecision precision,
                               InvBasisView *view) {
   InvBasisView basis = {.dimension = inv_shape_dimension(patch->shape),
@@ -67,12 +60,12 @@ static InvStatus create_basis(InvPatch *patch, int order, InvPrecision precision
     basis.line_nodes = order + 1;
     basis.line_points = patch->rule.line_count;
     tabulate_lines(&patch->rule, order, table);
-    INV_TRY(upload_reals(patch->pool, scratch, precision, size, table, &basis.table));
+    INV_TRY(inv_upload_reals(patch->pool, precision, size, table, &basis.table));
     fold_rows(2 * basis.line_points, basis.line_nodes, table);
-    INV_TRY(upload_reals(patch->pool, scratch, precision, size, table, &basis.folded));
+    INV_TRY(inv_upload_reals(patch->pool, precision, size, table, &basis.folded));
   } else {
     tabulate_points(patch, order, &basis, table);
-    INV_TRY(upload_reals(patch->pool, scratch, precision, size, table, &basis.table));
+    INV_TRY(inv_upload_reals(patch->pool, precision, size, table, &basis.table));
   }
   inv_pool_release(&scratch);
   *view = basis;

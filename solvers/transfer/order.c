@@ -1,6 +1,7 @@
 // Transfers between two orders on one mesh. Only the coarse vector's ghosts are exchanged.
 #include <math.h>
 
+#include "device/reals.h"
 #include "form/patch.h"
 #include "transfer/order_kernels.h"
 #include "transfer/transfer.h"
@@ -19,8 +20,7 @@ typedef struct {
 } Transfer;
 
 static void *block_data(const InvVector *vector, int component) {
-  return (char *)vector->data +
-         (size_t)vector->layout->offsets[component] * inv_precision_size(vector->precision);
+  return inv_reals_at(vector->data, vector->precision, vector->layout->offsets[component]);
 }
 
 static void prolong(void *self, const InvVector *coarse, InvVector *fine) {
