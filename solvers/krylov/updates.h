@@ -18,13 +18,7 @@ typedef struct {
   double alpha;
 } InvCgDescent;
 
-// d = 1 / d, except where it is zero.
-typedef struct {
-  void *d;
-} InvReciprocal;
-
 INV_DECLARE_KERNEL(inv_cg_advance);
 INV_DECLARE_KERNEL(inv_cg_descend);
-INV_DECLARE_KERNEL(inv_jacobi_invert);
 
 #endif

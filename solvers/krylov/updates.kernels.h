@@ -17,9 +17,3 @@ INV_DEVICE void cg_descend(const InvCgDescent *a, int64_t i, double sums[1]) {
   sums[0] += (double)residual * residual;
 }
 INV_SUM_KERNEL(inv_cg_descend, InvCgDescent, cg_descend, 1)
-
-INV_DEVICE void jacobi_invert(const InvReciprocal *a, int64_t i) {
-  real *d = (real *)a->d;
-  if (d[i] != 0) d[i] = 1 / d[i];
-}
-INV_FOR_KERNEL(inv_jacobi_invert, InvReciprocal, jacobi_invert)

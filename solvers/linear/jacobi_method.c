@@ -1,6 +1,6 @@
 // Krylov iterations scaled by the diagonal, which is all that a mass matrix needs.
-#include "krylov/updates.h"
 #include "linear/method.h"
+#include "multigrid/smoother_kernels.h"
 
 typedef struct {
   InvSystem *system;
@@ -30,8 +30,8 @@ static InvStatus update(void *self) {
   Jacobi *jacobi = self;
   INV_TRY(inv_stored_form_refresh(&jacobi->system->exact));
   inv_diagonal_fill(jacobi->diagonal, jacobi->inverse);
-  const InvReciprocal reciprocal = {jacobi->inverse->data};
-  inv_parallel_for(jacobi->system->context, INV_KERNEL(inv_jacobi_invert, INV_DOUBLE), &reciprocal,
+  const InvInvertArguments reciprocal = {jacobi->inverse->data};
+  inv_parallel_for(jacobi->system->context, INV_KERNEL(inv_invert_diagonal, INV_DOUBLE), &reciprocal,
                    jacobi->inverse->layout->length);
   return INV_SUCCESS;
 }
