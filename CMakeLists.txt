@@ -5,12 +5,14 @@ project(inverse VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "PDE-constrained Bayesian inverse problems")
 
 option(INV_BUILD_TESTS "Build the tests and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(INV_WITH_MUMPS "Use MUMPS for direct solves where it is found" ON)
 option(INV_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 set(INV_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/tools/cmake)
 include(Compiler)
 include(Dependencies)
+include(Gpu)
 include(Kernels)
 include(Layers)
 
@@ -21,6 +23,7 @@ inv_add_layer(inverse ABOVE solvers)
 include(Configuration)
 inv_add_library()
 inv_add_command(USES YAML::YAML CJSON::CJSON)
+include(Install)
 
 if(INV_BUILD_TESTS)
   enable_testing()

@@ -31,8 +31,9 @@ typedef struct {
   const int32_t (*chunks)[2]; // if not null, each block works through one range of batches
 } InvGrid;
 
-// Launches a grid. A GPU plug-in exports one under each kernel's label with "_gpu" appended.
-typedef void InvGridEntry(const void *arguments, const InvGrid *grid);
+// Launches a grid, and returns null or the cause of a failure. A GPU plug-in exports one under each
+// kernel's label with "_gpu" appended.
+typedef const char *InvGridEntry(const void *arguments, const InvGrid *grid);
 
 // One thread of a grid.
 typedef struct {
@@ -47,6 +48,7 @@ typedef void InvThreadEntry(const void *arguments, const InvThread *thread);
 
 struct InvKernel {
   const char *label;
+  const char *module; // its GPU code is in the plug-ins lib<module>-cuda and lib<module>-hip
   InvKernelKind kind;
   InvPrecision precision;
   int results;

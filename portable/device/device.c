@@ -51,9 +51,8 @@ static InvStatus choose_instructions(InvDevice *device) {
 const char *inv_device_present(int index) {
   for (int kind = 0; kind < INV_DEVICE_KINDS; ++kind) {
     const InvDriver *driver = NULL;
-    void *plugin = NULL;
     int cards = 0;
-    const bool present = kind < INV_EMULATOR || !inv_find_driver(kind, &driver, &plugin, &cards);
+    const bool present = kind < INV_EMULATOR || !inv_find_driver(kind, &driver, &cards);
     if (present && index-- == 0) return KIND_NAMES[kind];
   }
   return NULL;
@@ -73,12 +72,11 @@ static InvStatus refuse_absent(InvDevice *device, const char *cause) {
 
 static InvStatus open_card(InvDevice *device) {
   const InvDriver *driver = NULL;
-  void *plugin = NULL;
   int cards = 0;
-  const char *cause = inv_find_driver(device->settings.kind, &driver, &plugin, &cards);
+  const char *cause = inv_find_driver(device->settings.kind, &driver, &cards);
   if (cause) return refuse_absent(device, cause);
   const int card = device->node_rank % cards;
-  cause = driver->open(card, plugin, &device->card);
+  cause = driver->open(card, inv_find_entry, &device->card);
   if (cause)
     return INV_FAIL(device->context, INV_ERROR_DEVICE, "cannot open card %d: %s", card, cause);
   INV_TRY(inv_pool_defer(device->pool, driver->close, device->card));

@@ -76,9 +76,9 @@ InvStatus inv_device_status(InvContext *context);
 // Collective. This rank's place on its node, and how many threads it can run without crowding it.
 void inv_survey_node(MPI_Comm comm, int *node_rank, int *threads);
 
-// The driver of a kind of card with at least one card, and its plug-in; otherwise the cause.
-const char *inv_find_driver(InvDeviceKind kind, const InvDriver **driver, void **plugin,
-                            int *cards);
+// The driver of a kind of card of which one is present; otherwise returns the cause.
+const char *inv_find_driver(InvDeviceKind kind, const InvDriver **driver, int *cards);
+InvEntryFinder inv_find_entry;
 
 // Zeroes host memory, with the threads that will work on it.
 void inv_host_zero(const InvDevice *device, void *memory, size_t bytes);

@@ -6,12 +6,14 @@
 
 typedef enum { INV_ON_CARD, INV_PINNED, INV_MEMORY_KINDS } InvMemoryKind;
 
+// A kernel's entry in its plug-in for `vendor`, which is "cuda" or "hip"; null if it has none.
+typedef InvGridEntry *InvEntryFinder(const InvKernel *kernel, const char *vendor);
+
 // Launches and fills are queued. A function that returns text returns null or the cause of a
 // failure.
 typedef struct {
   const char *(*count_cards)(int *count);
-  // `plugin` is the handle of the library that has the kernels.
-  const char *(*open)(int card, void *plugin, void **self);
+  const char *(*open)(int card, InvEntryFinder *find, void **self);
   void (*close)(void *self);
   void *(*allocate)(void *self, InvMemoryKind kind, size_t bytes); // null if there is no room
   void (*release)(void *self, InvMemoryKind kind, void *memory);

@@ -1,24 +1,61 @@
-// Finding a card's driver. A GPU's is a plug-in, which is loaded only when asked for.
+// Finding a card's driver and kernels. A GPU's are in plug-ins, which load only when asked for.
 #include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "device/device.h"
 
-// The loader searches our run path, which the build points at the library's folder. A plug-in stays
-// loaded, since the cards' run-time libraries do not survive being unloaded.
-static const char *load_plugin(const char *name, const InvDriver **driver, void **plugin) {
-  *plugin = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-  *driver = *plugin ? dlsym(*plugin, "inv_gpu_driver") : NULL;
-  if (*driver) return NULL;
-  const char *cause = dlerror();
-  return cause ? cause : "its plug-in does not load";
+// The folder of the library or program that holds `address`; empty if it is unknown.
+static void find_folder(const void *address, char folder[PATH_MAX]) {
+  Dl_info info;
+  struct link_map *object = NULL;
+  const bool in_library =
+      dladdr1(address, &info, (void **)&object, RTLD_DL_LINKMAP) && object->l_name[0];
+  char *slash = realpath(in_library ? object->l_name : "/proc/self/exe", folder)
+                    ? strrchr(folder, '/')
+                    : NULL;
+  *(slash ? slash : folder) = '\0';
 }
 
-const char *inv_find_driver(InvDeviceKind kind, const InvDriver **driver, void **plugin,
-                            int *cards) {
-  const char *cause = NULL;
+// Looks beside the holder of `neighbour`, in the lib folder beside its own, and on the loader's
+// path. A plug-in stays loaded, since the cards' run-time libraries do not survive being unloaded.
+static void *load_plugin(const void *neighbour, const char *module, const char *vendor) {
+  static const char *const places[] = {"", "/../lib"};
+  char name[NAME_MAX];
+  char folder[PATH_MAX];
+  snprintf(name, sizeof name, "lib%s-%s.so.%s", module, vendor, INV_VERSION);
+  find_folder(neighbour, folder);
+  for (size_t i = 0; folder[0] && i < sizeof places / sizeof *places; ++i) {
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s%s/%s", folder, places[i], name);
+    if (access(path, F_OK) == 0) return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  }
+  return dlopen(name, RTLD_NOW | RTLD_LOCAL);
+}
+
+InvGridEntry *inv_find_entry(const InvKernel *kernel, const char *vendor) {
+  char symbol[NAME_MAX];
+  snprintf(symbol, sizeof symbol, "%s_gpu", kernel->label);
+  void *plugin = load_plugin(kernel, kernel->module, vendor);
+  return plugin ? (InvGridEntry *)dlsym(plugin, symbol) : NULL;
+}
+
+const char *inv_find_driver(InvDeviceKind kind, const InvDriver **driver, int *cards) {
   *driver = &inv_emulated_driver;
-  if (kind == INV_CUDA) cause = load_plugin("libinverse-cuda.so." INV_VERSION, driver, plugin);
-  if (kind == INV_HIP) cause = load_plugin("libinverse-hip.so." INV_VERSION, driver, plugin);
-  if (!cause) cause = (*driver)->count_cards(cards);
+  if (kind != INV_EMULATOR) {
+    void *plugin = load_plugin(&inv_emulated_driver, "inverse", kind == INV_CUDA ? "cuda" : "hip");
+    const InvDriver *(*get_driver)(void) =
+        plugin ? (const InvDriver *(*)(void))dlsym(plugin, "inv_gpu_driver") : NULL;
+    if (!get_driver) {
+      const char *cause = dlerror();
+      return cause ? cause : "its plug-in does not load";
+    }
+    *driver = get_driver();
+  }
+  const char *cause = (*driver)->count_cards(cards);
   return !cause && *cards < 1 ? "no card is visible" : cause;
 }

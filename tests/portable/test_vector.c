@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "random/philox.h"
+#include "support/arrays.h"
 #include "support/suite.h"
 #include "vector/sparse.h"
 
@@ -33,10 +34,7 @@ static InvLayout *make_layout(void) {
 }
 
 static double *values_of(const InvVector *x) {
-  double *values = NULL;
-  assert_ok(INV_NEW(test_pool(), x->layout->owned, &values));
-  inv_vector_to_host(x, values);
-  return values;
+  return array_read(test_pool(), x);
 }
 
 static InvVector *random_vector(const InvLayout *layout, InvPrecision precision, uint64_t stream) {

@@ -1,4 +1,4 @@
-# Finds what the library links to. The installed package runs this too, for the static library.
+# Finds what the library links to. The installed package runs this too.
 
 # Makes the target <name>::<name> for a dependency that has no CMake package on every system.
 function(inv_find name)
@@ -27,10 +27,13 @@ function(inv_find name)
 endfunction()
 
 find_package(MPI REQUIRED COMPONENTS C)
-find_package(OpenMP REQUIRED COMPONENTS C)
-
-inv_find(Random123 HEADER Random123/philox.h DEBIAN librandom123-dev)
 inv_find(HYPRE HEADER HYPRE.h FOLDERS hypre LIBRARIES HYPRE DEBIAN libhypre-dev)
+if(INV_PUBLIC_DEPENDENCIES_ONLY)
+  return()
+endif()
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+inv_find(Random123 HEADER Random123/philox.h DEBIAN librandom123-dev)
 inv_find(METIS HEADER metis.h LIBRARIES metis DEBIAN libmetis-dev)
 inv_find(LAPACKE HEADER lapacke.h FOLDERS openblas LIBRARIES "lapacke|openblas" "openblas|blas"
          DEBIAN "liblapacke-dev libopenblas-dev")
@@ -44,7 +47,6 @@ if(TARGET SUNDIALS_CORE::SUNDIALS_CORE)
   list(APPEND INV_SUNDIALS_TARGETS SUNDIALS_CORE::SUNDIALS_CORE)
 endif()
 
-option(INV_WITH_MUMPS "Use MUMPS for direct solves where it is found" ON)
 set(INV_MUMPS_TARGETS "")
 if(INV_WITH_MUMPS)
   inv_find(MUMPS OPTIONAL HEADER dmumps_c.h LIBRARIES dmumps mumps_common)

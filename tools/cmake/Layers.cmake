@@ -2,13 +2,13 @@
 # below it and no others.
 
 # Gives a target the C sources and the kernel files under a folder.
-function(inv_add_sources target folder)
+function(inv_add_sources target module folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
   file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${folder}/*.kernels.h)
   list(FILTER sources EXCLUDE REGEX "^${PROJECT_SOURCE_DIR}/apps/(examples/|(.*/)?main\\.c$)")
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.c CONTENT "") # CMake wants one source
   target_sources(${target} PRIVATE ${sources} ${PROJECT_BINARY_DIR}/empty.c)
-  inv_add_kernels(${target} ${kernels})
+  inv_add_kernels(${target} ${module} ${kernels})
 endfunction()
 
 # Makes the objects inverse_<name>_objects, and the archive inverse_<name>, which is what the
@@ -18,7 +18,7 @@ function(inv_add_layer name)
   set(folder ${PROJECT_SOURCE_DIR}/${name})
   set(objects inverse_${name}_objects)
   add_library(${objects} OBJECT)
-  inv_add_sources(${objects} ${folder})
+  inv_add_sources(${objects} inverse ${folder})
   target_include_directories(${objects} PUBLIC ${folder} ${folder}/include)
   target_link_libraries(${objects} PUBLIC ${arg_USES})
 
@@ -35,6 +35,9 @@ endfunction()
 function(inv_add_library)
   add_library(inverse_static STATIC)
   add_library(inverse_shared SHARED)
+  set(exports ${PROJECT_BINARY_DIR}/exports.map) # the linker would add symbols of its own
+  file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: inv_*; local: *; };\n")
+  target_link_options(inverse_shared PRIVATE LINKER:--version-script=${exports})
   foreach(target inverse_static inverse_shared)
     foreach(layer IN LISTS INV_LAYERS)
       target_sources(${target} PRIVATE $<TARGET_OBJECTS:inverse_${layer}_objects>)
@@ -42,10 +45,14 @@ function(inv_add_library)
                                  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${layer}/include>)
     endforeach()
     target_link_libraries(${target} PUBLIC MPI::MPI_C HYPRE::HYPRE PRIVATE ${INV_DEPENDENCIES})
+    # Without these, mpi.h makes a C++ program link to MPI's obsolete C++ library.
+    target_compile_definitions(${target} INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME inverse)
   endforeach()
   set_target_properties(inverse_shared PROPERTIES
                         VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  inv_add_gpu_source(inverse_portable_objects inverse ${PROJECT_SOURCE_DIR}/portable/device/gpu/driver.cu)
+  inv_add_plugins(inverse)
   add_library(inverse::inverse ALIAS inverse_shared)
   add_library(inverse::static ALIAS inverse_static)
 endfunction()
@@ -56,7 +63,7 @@ function(inv_add_command)
   inv_find(YAML HEADER yaml.h LIBRARIES yaml DEBIAN libyaml-dev)
   inv_find(CJSON HEADER cjson/cJSON.h LIBRARIES cjson DEBIAN libcjson-dev)
   add_library(inverse_apps STATIC)
-  inv_add_sources(inverse_apps ${PROJECT_SOURCE_DIR}/apps)
+  inv_add_sources(inverse_apps inverse ${PROJECT_SOURCE_DIR}/apps)
   target_include_directories(inverse_apps PUBLIC ${PROJECT_SOURCE_DIR}/apps)
   target_link_libraries(inverse_apps PUBLIC inverse_static ${arg_USES} m)
   file(GLOB additions CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/apps/*.cmake)

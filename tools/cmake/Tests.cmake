@@ -56,7 +56,7 @@ function(inv_add_script layer script)
 endfunction()
 
 add_library(support STATIC)
-inv_add_sources(support ${PROJECT_SOURCE_DIR}/tests/support)
+inv_add_sources(support inverse-tests ${PROJECT_SOURCE_DIR}/tests/support)
 target_include_directories(support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(support PUBLIC INV_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            INV_COMMAND="${PROJECT_BINARY_DIR}/bin/inverse"
@@ -67,7 +67,7 @@ set(below support)
 foreach(layer IN LISTS INV_LAYERS ITEMS apps)
   set(folder ${PROJECT_SOURCE_DIR}/tests/${layer})
   add_library(support_${layer} STATIC)
-  inv_add_sources(support_${layer} ${folder}/support)
+  inv_add_sources(support_${layer} inverse-tests ${folder}/support)
   target_include_directories(support_${layer} PUBLIC ${folder})
   target_link_libraries(support_${layer} PUBLIC ${below} inverse_${layer})
   if(NOT layer STREQUAL portable) # whose support is the conformance suite's own kernels
@@ -83,6 +83,8 @@ foreach(layer IN LISTS INV_LAYERS ITEMS apps)
     inv_add_script(${layer} ${script})
   endforeach()
 endforeach()
+
+inv_add_plugins(inverse-tests)
 
 file(GLOB benchmarks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/benchmarks/*.c)
 foreach(source IN LISTS benchmarks)

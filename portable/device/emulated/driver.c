@@ -84,9 +84,9 @@ static void close_card(void *self) {
   free(card);
 }
 
-static const char *open_card(int index, void *plugin, void **self) {
+static const char *open_card(int index, InvEntryFinder *find, void **self) {
   (void)index;
-  (void)plugin;
+  (void)find;
   Card *card = calloc(1, sizeof *card);
   if (!card) return "out of memory";
   card->memory =

@@ -33,6 +33,7 @@
   InvThreadEntry INV_ENTRY_OF(name, emulated);                                                     \
   const InvKernel INV_NAME(name) = {                                                               \
       INV_QUOTE(INV_NAME(name)),                                                                   \
+      INV_QUOTE(INV_MODULE),                                                                       \
       kind,                                                                                        \
       INV_PRECISION,                                                                               \
       n,                                                                                           \

@@ -21,16 +21,20 @@
         &grid, (int32_t)blockIdx.x, (int32_t)threadIdx.x, (int32_t)threadIdx.y, inv_shared, 0, 0}; \
     INV_ENTRY_OF(name, thread)(&given, &thread);                                                   \
   }                                                                                                \
-  extern "C" __attribute__((visibility("default"))) void INV_ENTRY_OF(name, gpu)(                  \
+  extern "C" __attribute__((visibility("default"))) const char *INV_ENTRY_OF(name, gpu)(           \
       const void *given, const InvGrid *grid) {                                                    \
     const dim3 block(grid->width, grid->members);                                                  \
     INV_ENTRY_OF(name, grid)<<<grid->blocks, block, grid->shared_bytes>>>(                         \
         *(const Arguments *)given, *grid);                                                         \
+    const auto error = INV_RUN_TIME(GetLastError)();                                               \
+    return error ? INV_RUN_TIME(GetErrorString)(error) : nullptr;                                  \
   }                                                                                                \
   INV_THREAD_FUNCTION(name, Arguments)
 #ifdef __HIPCC__
+#define INV_RUN_TIME(name) hip##name
 #define INV_GRID_CONSTANT
 #else
+#define INV_RUN_TIME(name) cuda##name
 #define INV_GRID_CONSTANT __grid_constant__ // lets a thread point to the arguments without a copy
 #endif
 #else

@@ -1,0 +1,65 @@
+# The CUDA and HIP plug-ins. Both are custom commands, since CMake's HIP language does not work with
+# Debian's layout. By default one is built where its compiler and a card are found.
+find_program(INV_CUDA_COMPILER nvcc HINTS /usr/local/cuda/bin)
+find_program(INV_HIP_COMPILER hipcc HINTS /opt/rocm/bin)
+set(present "")
+if(INV_CUDA_COMPILER AND EXISTS /dev/nvidiactl)
+  list(APPEND present cuda)
+endif()
+if(INV_HIP_COMPILER AND EXISTS /dev/kfd)
+  list(APPEND present hip)
+endif()
+set(INV_GPU_VENDORS "${present}" CACHE STRING "The GPU plug-ins to build: cuda, hip")
+set(INV_CUDA_ARCHITECTURES "80;90" CACHE STRING "CUDA's compute capabilities, the newest last")
+set(INV_HIP_ARCHITECTURES "gfx90a" CACHE STRING "HIP's processors")
+
+set(INV_CUDA_OPTIONS -Xcompiler=-fPIC,-fvisibility=hidden)
+foreach(architecture IN LISTS INV_CUDA_ARCHITECTURES)
+  list(APPEND INV_CUDA_OPTIONS -gencode=arch=compute_${architecture},code=sm_${architecture})
+  set(newest compute_${architecture})
+endforeach()
+list(APPEND INV_CUDA_OPTIONS -gencode=arch=${newest},code=${newest}) # for later cards
+
+list(TRANSFORM INV_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE INV_HIP_OPTIONS)
+list(APPEND INV_HIP_OPTIONS -fPIC -fvisibility=hidden)
+# Without the last, an atomic addition is a loop of compare-and-swap.
+set(INV_HIP_SOURCE_OPTIONS -x hip -munsafe-fp-atomics)
+
+foreach(vendor IN LISTS INV_GPU_VENDORS)
+  string(TOUPPER ${vendor} VENDOR)
+  if(NOT INV_${VENDOR}_COMPILER)
+    message(FATAL_ERROR "INV_GPU_VENDORS has '${vendor}', for which no compiler was found.")
+  endif()
+endforeach()
+
+# Compiles a source for each vendor, with the include folders of `target`.
+function(inv_add_gpu_source target module source)
+  get_filename_component(name ${source} NAME)
+  string(MD5 tag ${source})
+  # Naming the compiler's own folders would upset their order.
+  set(folders "$<FILTER:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include$>")
+  foreach(vendor IN LISTS INV_GPU_VENDORS)
+    string(TOUPPER ${vendor} VENDOR)
+    set(object ${PROJECT_BINARY_DIR}/kernels/${name}.${tag}.${vendor}.o)
+    add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d
+      COMMAND ${INV_${VENDOR}_COMPILER} -O3 -std=c++17 ${INV_${VENDOR}_OPTIONS}
+              ${INV_${VENDOR}_SOURCE_OPTIONS} "-I$<JOIN:${folders},;-I>"
+              -MD -MF ${object}.d -c ${source} -o ${object}
+      COMMENT "Building ${name} for ${vendor}" COMMAND_EXPAND_LISTS VERBATIM)
+    set_property(GLOBAL APPEND PROPERTY INV_OBJECTS_${module}_${vendor} ${object})
+  endforeach()
+endfunction()
+
+# Links a module's plug-ins, as the targets <module>-<vendor>.
+function(inv_add_plugins module)
+  foreach(vendor IN LISTS INV_GPU_VENDORS)
+    string(TOUPPER ${vendor} VENDOR)
+    get_property(objects GLOBAL PROPERTY INV_OBJECTS_${module}_${vendor})
+    set(plugin ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/lib${module}-${vendor}.so.${PROJECT_VERSION})
+    add_custom_command(OUTPUT ${plugin} DEPENDS ${objects}
+      COMMAND ${INV_${VENDOR}_COMPILER} -shared ${INV_${VENDOR}_OPTIONS} ${objects} -o ${plugin}
+      COMMENT "Linking the ${vendor} plug-in of ${module}" VERBATIM)
+    add_custom_target(${module}-${vendor} ALL DEPENDS ${plugin})
+    set_property(GLOBAL APPEND PROPERTY INV_PLUGINS_${module} ${plugin})
+  endforeach()
+endfunction()
