@@ -26,4 +26,18 @@ static inline int inv_part_vertices(const int32_t *cell, unsigned mask, int32_t 
   return count;
 }
 
+// The corners of a part of a cell, by ascending id. Returns how many there are.
+static inline int inv_part_sort(const int64_t *vertex_ids, const int32_t *cell, unsigned mask,
+                                int *corners) {
+  int count = 0;
+  for (; mask; mask &= mask - 1) {
+    const int corner = __builtin_ctz(mask);
+    int i = count++;
+    for (; i > 0 && vertex_ids[cell[corners[i - 1]]] > vertex_ids[cell[corner]]; i--)
+      corners[i] = corners[i - 1];
+    corners[i] = corner;
+  }
+  return count;
+}
+
 #endif

@@ -42,24 +42,11 @@ static void list_parts(InvShape shape, int order, int dimension, PartList *list)
   }
 }
 
-// The corners of a part of a cell, by ascending id. Returns how many there are.
-static int sort_corners(const InvMesh *mesh, const int32_t *cell, unsigned mask, int *corners) {
-  int count = 0;
-  for (; mask; mask &= mask - 1) {
-    const int corner = __builtin_ctz(mask);
-    int i = count++;
-    for (; i > 0 && mesh->vertex_ids[cell[corners[i - 1]]] > mesh->vertex_ids[cell[corner]]; i--)
-      corners[i] = corners[i - 1];
-    corners[i] = corner;
-  }
-  return count;
-}
-
 // Orders an edge's or a face's nodes by how near they are to its vertices, taken by ascending id.
 static void number_oriented(const InvMesh *mesh, const int32_t *cell, const PartList *list,
                             const Part *part, int32_t first, int32_t *dofs) {
   int corners[INV_MAX_VERTICES], keys[MAX_PART_NODES] = {0};
-  const int size = sort_corners(mesh, cell, part->mask, corners);
+  const int size = inv_part_sort(mesh->vertex_ids, cell, part->mask, corners);
   for (int n = 0; n < part->count; n++)
     for (int c = 0; c < size - 1; c++)
       keys[n] = keys[n] << 8 | list->weights[part->nodes[n]][corners[c]];
@@ -79,7 +66,7 @@ static InvStatus claim(Numbering *numbering, const int32_t *cell, unsigned mask,
   INV_TRY(INV_RESERVE(numbering->scratch, numbering->claim_count + 1, &numbering->claims));
   InvClaim *made = &numbering->claims[numbering->claim_count++];
   int corners[INV_MAX_VERTICES];
-  const int size = sort_corners(mesh, cell, mask, corners);
+  const int size = inv_part_sort(mesh->vertex_ids, cell, mask, corners);
   for (int c = 0; c < INV_MAX_ENTITY_VERTICES; c++)
     made->ids[c] = c < size ? mesh->vertex_ids[cell[corners[c]]] : -1;
   made->first = first;

@@ -1,0 +1,88 @@
+#include "mesh/input/draft.h"
+
+#include <string.h>
+
+enum { TYPE_LIMIT = 18 };
+
+static const InvElementType types[TYPE_LIMIT] = {
+    [INV_GMSH_POINT] = {.dimension = 0, .corners = 1, .nodes = 1},
+    [INV_GMSH_LINE] = {.dimension = 1, .corners = 2, .nodes = 2},
+    [8] = {.dimension = 1, .corners = 2, .nodes = 3},
+    [2] = {2, 3, 3, INV_TRIANGLE},
+    [9] = {2, 3, 6, INV_TRIANGLE},
+    [3] = {2, 4, 4, INV_QUADRILATERAL},
+    [16] = {2, 4, 8, INV_QUADRILATERAL},
+    [10] = {2, 4, 9, INV_QUADRILATERAL},
+    [4] = {3, 4, 4, INV_TETRAHEDRON},
+    [11] = {3, 4, 10, INV_TETRAHEDRON},
+    [5] = {3, 8, 8, INV_HEXAHEDRON},
+    [17] = {3, 8, 20, INV_HEXAHEDRON},
+    [12] = {3, 8, 27, INV_HEXAHEDRON},
+};
+
+const InvElementType *inv_element_type(int64_t number) {
+  return number >= 0 && number < TYPE_LIMIT && types[number].nodes ? &types[number] : NULL;
+}
+
+int inv_element_type_number(InvShape shape, int order) {
+  static const int numbers[2][INV_SHAPE_COUNT] = {{2, 3, 4, 5}, {9, 10, 11, 12}};
+  return numbers[order - 1][shape];
+}
+
+unsigned inv_element_type_support(const InvElementType *type, int node) {
+  // The corners, in Gmsh's numbers, around each node that follows them.
+  static const char *const around[INV_SHAPE_COUNT][19] = {
+      [INV_TRIANGLE] = {"01", "12", "20"},
+      [INV_QUADRILATERAL] = {"01", "12", "23", "30", "0123"},
+      [INV_TETRAHEDRON] = {"01", "12", "20", "03", "23", "13"},
+      [INV_HEXAHEDRON] = {"01", "03", "04", "12", "15", "23", "26", "37", "45", "47", "56", "67",
+                          "0123", "0145", "0347", "1256", "2367", "4567", "01234567"}};
+  if (node < type->corners) return 1U << inv_shape_cyclic_vertex(type->shape, node);
+  unsigned mask = 0;
+  for (const char *corner = around[type->shape][node - type->corners]; *corner; corner++)
+    mask |= 1U << inv_shape_cyclic_vertex(type->shape, *corner - '0');
+  return mask;
+}
+
+InvStatus inv_draft_add_element(InvDraft *draft, int type, int64_t label, const int32_t *nodes) {
+  const int count = types[type].nodes;
+  const int32_t first = draft->element_node_count;
+  if (first >= INT32_MAX - count)
+    return INV_DRAFT_FAIL(draft, "%d elements overflow 32-bit indices: refine a coarser mesh",
+                          draft->element_count);
+  INV_TRY(INV_RESERVE(draft->pool, draft->element_count + 1, &draft->elements));
+  INV_TRY(INV_RESERVE(draft->pool, first + count, &draft->element_nodes));
+  memcpy(draft->element_nodes + first, nodes, sizeof *nodes * count);
+  draft->element_node_count += count;
+  draft->elements[draft->element_count++] = (InvDraftElement){label, first, type};
+  return INV_SUCCESS;
+}
+
+InvStatus inv_draft_add_range(InvDraft *draft, InvDraftRange range) {
+  InvDraftRange *last = draft->range_count ? &draft->ranges[draft->range_count - 1] : NULL;
+  if (last && !range.name && last->dimension == range.dimension && last->tag == range.tag &&
+      last->first + last->count == range.first) {
+    last->count += range.count;
+    return INV_SUCCESS;
+  }
+  if (draft->range_count == INT32_MAX - 1)
+    return INV_DRAFT_FAIL(draft, "%s", "the groups overflow 32-bit indices");
+  INV_TRY(INV_RESERVE(draft->pool, draft->range_count + 1, &draft->ranges));
+  draft->ranges[draft->range_count++] = range;
+  return INV_SUCCESS;
+}
+
+InvStatus inv_draft_tag_last(InvDraft *draft, int tag) {
+  const int32_t last = draft->element_count - 1;
+  if (tag == 0) return INV_SUCCESS;
+  return inv_draft_add_range(
+      draft, (InvDraftRange){inv_draft_type(draft, last)->dimension, tag, last, 1, NULL});
+}
+
+const InvElementType *inv_draft_type(const InvDraft *draft, int64_t element) {
+  return &types[draft->elements[element].type];
+}
+
+const int32_t *inv_draft_nodes(const InvDraft *draft, int64_t element) {
+  return draft->element_nodes + draft->elements[element].first;
+}

@@ -1,0 +1,83 @@
+// The cells' measure and orientation, and the cells that have neither.
+#include <math.h>
+
+#include "mesh/geometry.h"
+#include "mesh/input/whole.h"
+
+// The points at which a cell's Jacobian is tried: a rule that integrates it, and then the nodes.
+typedef struct {
+  InvRule rule;
+  int count;
+  double (*jets)[4 * INV_MAX_GEOMETRY_NODES];
+} Samples;
+
+static InvStatus make_samples(InvPool *pool, const InvCellBlock *block, Samples *samples) {
+  const int order = block->geometry_order, dimension = inv_shape_dimension(block->shape);
+  const int degree =
+      inv_shape_is_tensor(block->shape) ? dimension * order - 1 : dimension * (order - 1);
+  INV_TRY(inv_rule_create(pool, block->shape, -1, degree, &samples->rule));
+  const int points = samples->rule.count;
+  samples->count = points + (degree ? inv_element_node_count(block->shape, order) : 0);
+  INV_TRY(INV_NEW(pool, samples->count, &samples->jets));
+  for (int q = 0; q < samples->count; q++) {
+    double node[3];
+    if (q >= points) inv_element_node(block->shape, order, q - points, node);
+    inv_element_tabulate(block->shape, order, q < points ? samples->rule.points[q] : node,
+                         samples->jets[q]);
+  }
+  return INV_SUCCESS;
+}
+
+static bool repeats_a_vertex(const InvMesh *mesh, int32_t cell) {
+  const int32_t *vertices = inv_mesh_cell_vertices(mesh, cell);
+  for (int v = inv_shape_vertex_count(inv_mesh_cell_shape(mesh, cell)) - 1; v > 0; v--)
+    for (int w = 0; w < v; w++)
+      if (vertices[v] == vertices[w]) return true;
+  return false;
+}
+
+// What is wrong with a cell, or null. A Jacobian that vanishes at a corner does no harm.
+static const char *examine(const InvMesh *mesh, const Samples *samples, int32_t cell,
+                           double *measure) {
+  if (repeats_a_vertex(mesh, cell)) return "is collapsed: it has the same node twice";
+  InvCellMap map;
+  double least = INFINITY, most = -INFINITY, scale = 1;
+  inv_cell_map_load(mesh, cell, &map);
+  *measure = 0;
+  for (int q = 0; q < samples->count; q++) {
+    const InvMapped at = inv_cell_map_combine(&map, samples->jets[q]);
+    const double jacobian = inv_determinant(at.tangents[0], at.tangents[1], at.tangents[2]);
+    if (q < samples->rule.count) *measure += samples->rule.weights[q] * jacobian;
+    least = jacobian < least ? jacobian : least;
+    most = jacobian > most ? jacobian : most;
+    for (int k = 0; k < 3 && q == 0; k++)
+      scale *= fabs(at.tangents[k][0]) + fabs(at.tangents[k][1]) + fabs(at.tangents[k][2]);
+  }
+  const double margin = 1e-8 * (most - least);
+  if (least < -margin && most > margin) return "is tangled: its Jacobian changes sign";
+  return fabs(*measure) > 1e-15 * scale ? NULL : "is degenerate: it is flat";
+}
+
+InvStatus inv_whole_measure(InvWhole *whole) {
+  InvMesh *mesh = whole->mesh;
+  Samples samples[INV_MAX_CELL_BLOCKS] = {0};
+  INV_TRY(INV_NEW(mesh->pool, mesh->cell_count, &whole->mirrored));
+  for (int b = 0; b < mesh->block_count; b++)
+    INV_TRY(make_samples(mesh->pool, &mesh->blocks[b], &samples[b]));
+  long double total = 0;
+  for (int32_t cell = 0; cell < mesh->cell_count; cell++) {
+    double measure;
+    const char *fault = examine(mesh, &samples[inv_mesh_block_of(mesh, cell)], cell, &measure);
+    if (fault) {
+      const double *corner = mesh->coordinates[*inv_mesh_cell_vertices(mesh, cell)];
+      return INV_DRAFT_FAIL(whole->draft, "element %lld, a %s at (%.9g, %.9g, %.9g), %s",
+                            inv_whole_label(whole, cell),
+                            inv_shape_name(inv_mesh_cell_shape(mesh, cell)), corner[0], corner[1],
+                            corner[2], fault);
+    }
+    whole->mirrored[cell] = measure < 0;
+    total += fabs(measure);
+  }
+  mesh->measure = (double)total;
+  return INV_SUCCESS;
+}

@@ -1,0 +1,154 @@
+// A draft's groups, as parts of the mesh's cells.
+#include <stdlib.h>
+
+#include "mesh/entities.h"
+#include "mesh/input/whole.h"
+
+// A cell's part that elements of the groups stand for.
+typedef struct {
+  InvCellPart part;   // with a mask of zero until one is found
+  int32_t last_group; // that has it, plus one
+} Match;
+
+// The grouped elements of a lower dimension, by their number of corners less one.
+typedef struct {
+  InvWhole *whole;
+  InvPool *scratch;
+  InvEntities tables[INV_MAX_ENTITY_VERTICES];
+  Match *matches[INV_MAX_ENTITY_VERTICES];
+  bool *touched;        // the vertices of those elements
+  int32_t *last_groups; // of the cells
+} Matcher;
+
+static int compare_ranges(const void *left, const void *right) {
+  const InvDraftRange *a = left, *b = right;
+  if (a->dimension != b->dimension) return b->dimension - a->dimension;
+  if (a->tag != b->tag) return a->tag < b->tag ? -1 : 1;
+  return (a->first > b->first) - (a->first < b->first);
+}
+
+// The number of an element's corners, or zero if one of them is no vertex of the mesh.
+static int vertices_of(const InvWhole *whole, int32_t element, int32_t *vertices) {
+  const int corners = inv_draft_type(whole->draft, element)->corners;
+  for (int v = 0; v < corners; v++) {
+    vertices[v] = whole->vertex_of_node[inv_draft_nodes(whole->draft, element)[v]];
+    if (vertices[v] < 0) return 0;
+  }
+  return corners;
+}
+
+static InvStatus list_elements(Matcher *matcher) {
+  const InvDraft *draft = matcher->whole->draft;
+  const InvMesh *mesh = matcher->whole->mesh;
+  INV_TRY(INV_NEW(matcher->scratch, mesh->vertex_count, &matcher->touched));
+  for (int k = 0; k < INV_MAX_ENTITY_VERTICES; k++)
+    INV_TRY(inv_entities_create(matcher->scratch, mesh->vertex_count, k + 1, &matcher->tables[k]));
+  for (int32_t r = 0; r < draft->range_count; r++) {
+    const InvDraftRange range = draft->ranges[r];
+    for (int32_t i = 0; i < range.count && range.dimension < mesh->dimension; i++) {
+      int32_t vertices[INV_MAX_VERTICES], index;
+      const int corners = vertices_of(matcher->whole, range.first + i, vertices);
+      if (corners) INV_TRY(inv_entities_add(&matcher->tables[corners - 1], vertices, &index));
+      for (int v = 0; v < corners; v++) matcher->touched[vertices[v]] = true;
+    }
+  }
+  for (int k = 0; k < INV_MAX_ENTITY_VERTICES; k++)
+    INV_TRY(INV_NEW(matcher->scratch, matcher->tables[k].count, &matcher->matches[k]));
+  return INV_SUCCESS;
+}
+
+static Match *find_match(const Matcher *matcher, int corners, const int32_t *vertices) {
+  const int32_t index = corners ? inv_entities_find(&matcher->tables[corners - 1], vertices) : -1;
+  return index < 0 ? NULL : &matcher->matches[corners - 1][index];
+}
+
+// The vertices, edges and facets of a shape. Returns how many there are.
+static int list_masks(InvShape shape, unsigned *masks) {
+  int count = 0, weights[INV_MAX_VERTICES];
+  for (int node = 0; node < inv_element_node_count(shape, 2); node++) {
+    masks[count] = inv_element_support(shape, 2, node, weights);
+    count += masks[count] != inv_shape_mask(shape);
+  }
+  for (int f = 0; f < 4 && shape == INV_TETRAHEDRON; f++) // its faces have no quadratic node
+    masks[count++] = inv_shape_facet_mask(shape, f);
+  return count;
+}
+
+static void match_block(const Matcher *matcher, const InvCellBlock *block) {
+  const InvMesh *mesh = matcher->whole->mesh;
+  unsigned masks[INV_MAX_GEOMETRY_NODES];
+  const int count = list_masks(block->shape, masks), corners = inv_shape_vertex_count(block->shape);
+  for (int32_t cell = block->first; cell < block->first + block->count; cell++) {
+    const int32_t *all = inv_mesh_cell_vertices(mesh, cell);
+    unsigned touched = 0;
+    for (int v = 0; v < corners; v++) touched |= (unsigned)matcher->touched[all[v]] << v;
+    for (int m = 0; m < count && touched; m++) {
+      if (masks[m] & ~touched) continue;
+      int32_t vertices[INV_MAX_VERTICES];
+      Match *match = find_match(matcher, inv_part_vertices(all, masks[m], vertices), vertices);
+      if (match && (!match->part.mask || mesh->cell_ids[cell] < mesh->cell_ids[match->part.cell]))
+        match->part = (InvCellPart){cell, masks[m]};
+    }
+  }
+}
+
+// An element that is no part of any cell counts in the group's total, and for nothing else.
+static InvStatus add_member(const Matcher *matcher, int32_t element, InvGroup *group) {
+  const InvMesh *mesh = matcher->whole->mesh;
+  const int32_t cell = matcher->whole->cell_of_element[element];
+  int32_t *last_group = NULL;
+  InvCellPart part = {0};
+  if (cell >= 0) {
+    last_group = &matcher->last_groups[cell];
+    part = (InvCellPart){cell, inv_shape_mask(inv_mesh_cell_shape(mesh, cell))};
+  } else {
+    int32_t vertices[INV_MAX_VERTICES];
+    Match *match = find_match(matcher, vertices_of(matcher->whole, element, vertices), vertices);
+    if (match) {
+      last_group = &match->last_group;
+      part = match->part;
+    }
+  }
+  if (last_group && *last_group == mesh->group_count + 1) return INV_SUCCESS;
+  if (last_group) *last_group = mesh->group_count + 1;
+  group->total++;
+  return part.mask ? inv_group_add(mesh->pool, group, part.cell, part.mask) : INV_SUCCESS;
+}
+
+// Makes the group of the range at `*next`, and moves past all its ranges.
+static InvStatus make_group(const Matcher *matcher, int32_t *next) {
+  const InvDraft *draft = matcher->whole->draft;
+  InvMesh *mesh = matcher->whole->mesh;
+  InvGroup group = {.dimension = draft->ranges[*next].dimension, .tag = draft->ranges[*next].tag};
+  for (; *next < draft->range_count; ++*next) {
+    const InvDraftRange range = draft->ranges[*next];
+    if (range.dimension != group.dimension || range.tag != group.tag) break;
+    if (range.name) group.name = range.name;
+    for (int32_t i = 0; i < range.count; i++) INV_TRY(add_member(matcher, range.first + i, &group));
+  }
+  if (group.total == 0) return INV_SUCCESS;
+  if (group.count < group.total)
+    INV_DRAFT_WARN(draft,
+                   "group %d of dimension %d has elements that are no part of any cell (%lld of "
+                   "%lld), and they have no effect",
+                   group.tag, group.dimension, (long long)(group.total - group.count),
+                   (long long)group.total);
+  INV_TRY(INV_RESERVE(mesh->pool, mesh->group_count + 1, &mesh->groups));
+  mesh->groups[mesh->group_count++] = group;
+  return INV_SUCCESS;
+}
+
+InvStatus inv_whole_make_groups(InvWhole *whole) {
+  const InvDraft *draft = whole->draft;
+  const InvMesh *mesh = whole->mesh;
+  Matcher matcher = {.whole = whole};
+  if (draft->range_count == 0) return INV_SUCCESS;
+  qsort(draft->ranges, draft->range_count, sizeof *draft->ranges, compare_ranges);
+  INV_TRY(inv_pool_create_child(mesh->pool, &matcher.scratch));
+  INV_TRY(INV_NEW(matcher.scratch, mesh->cell_count, &matcher.last_groups));
+  INV_TRY(list_elements(&matcher));
+  for (int b = 0; b < mesh->block_count; b++) match_block(&matcher, &mesh->blocks[b]);
+  for (int32_t next = 0; next < draft->range_count;) INV_TRY(make_group(&matcher, &next));
+  inv_pool_release(&matcher.scratch);
+  return INV_SUCCESS;
+}

@@ -1,0 +1,187 @@
+// Meshes from files and from an application's arrays.
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "mesh/input/formats.h"
+#include "mesh/input/whole.h"
+
+typedef struct {
+  const char *name;
+  InvStatus (*fill)(const void *input, InvDraft *draft);
+  const void *input;
+} Source;
+
+static InvStatus make_whole(InvWhole *whole) {
+  const InvDraft *draft = whole->draft;
+  INV_TRY(inv_whole_make_cells(whole));
+  INV_TRY(inv_whole_curve_cells(whole));
+  INV_TRY(inv_whole_measure(whole));
+  INV_TRY(inv_whole_connect(whole));
+  INV_TRY(inv_whole_warn(whole));
+  INV_TRY(inv_whole_make_groups(whole));
+  for (const InvDraftData *data = draft->data; data < draft->data + draft->data_count; data++)
+    INV_TRY(
+        inv_mesh_attach_data(whole->mesh, data->name, data->order, data->components, data->values));
+  return INV_SUCCESS;
+}
+
+static InvStatus make_mesh(InvPool *pool, InvPool *scratch, const void *input, InvMesh **mesh) {
+  const Source *source = input;
+  InvDraft draft = {.pool = scratch, .name = source->name};
+  InvWhole whole = {.draft = &draft};
+  InvPartition partition = {0};
+  if (inv_pool_context(pool)->rank == 0) {
+    INV_TRY(source->fill(source->input, &draft));
+    INV_TRY(make_whole(&whole));
+    INV_TRY(inv_whole_partition(&whole, &partition));
+  }
+  return inv_mesh_scatter(pool, scratch, whole.mesh, &partition, mesh);
+}
+
+static bool starts_with(const InvCursor *cursor, const char *text) {
+  return strncmp(cursor->at, text, strlen(text)) == 0;
+}
+
+// A zero follows the bytes.
+static InvStatus parse(size_t size, const char *bytes, InvDraft *draft) {
+  InvCursor cursor = {.context = inv_pool_context(draft->pool),
+                      .path = draft->name,
+                      .start = bytes,
+                      .at = bytes,
+                      .end = bytes + size,
+                      .section = "the header",
+                      .has_lines = true};
+  if (starts_with(&cursor, "\xef\xbb\xbf")) cursor.at += 3;
+  const char *kind = "not a mesh in a format that we know";
+  if (starts_with(&cursor, "# vtk") || starts_with(&cursor, "<"))
+    kind = "in a VTK or XML format, which is not supported";
+  else if (starts_with(&cursor, "\x1f\x8b"))
+    kind = "compressed";
+  else if (!inv_cursor_skip_space(&cursor))
+    kind = "empty";
+  else if (starts_with(&cursor, "$"))
+    return inv_gmsh_parse(&cursor, draft);
+  else if (starts_with(&cursor, "MFEM"))
+    return inv_mfem_parse(&cursor, draft);
+  return INV_DRAFT_FAIL(draft, "the file is %s; use Gmsh's format 4.1 or 2.2, or MFEM's v1.0",
+                        kind);
+}
+
+static void close_file(void *file) {
+  (void)fclose(file);
+}
+
+static InvStatus fill_from_file(const void *input, InvDraft *draft) {
+  const char *path = input;
+  struct stat facts;
+  if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
+    return INV_DRAFT_FAIL(draft, "%s", "cannot read the mesh: it is not a regular file");
+  InvPool *pool;
+  INV_TRY(inv_pool_create_child(draft->pool, &pool));
+  FILE *file = fopen(path, "rb");
+  if (!file) return INV_DRAFT_FAIL(draft, "cannot read the mesh: %s", strerror(errno));
+  INV_TRY(inv_pool_defer(pool, close_file, file));
+  char *bytes;
+  INV_TRY(INV_NEW(pool, facts.st_size + 1, &bytes));
+  const size_t size = fread(bytes, 1, facts.st_size, file);
+  if (ferror(file)) return INV_DRAFT_FAIL(draft, "cannot read the mesh: %s", strerror(errno));
+  INV_TRY(parse(size, bytes, draft));
+  inv_pool_release(&pool);
+  return INV_SUCCESS;
+}
+
+InvStatus inv_mesh_read(InvContext *context, const char *path, InvMesh **mesh) {
+  if (!path) path = "";
+  return inv_mesh_make(context, make_mesh, &(Source){path, fill_from_file, path}, mesh);
+}
+
+typedef struct {
+  size_t size;
+  const void *bytes;
+} Memory;
+
+static InvStatus fill_from_memory(const void *input, InvDraft *draft) {
+  const Memory *memory = input;
+  char *copy;
+  INV_TRY(INV_NEW(draft->pool, (int64_t)memory->size + 1, &copy));
+  if (memory->size) memcpy(copy, memory->bytes, memory->size);
+  return parse(memory->size, copy, draft);
+}
+
+InvStatus inv_mesh_parse(InvContext *context, const char *name, size_t size, const void *bytes,
+                         InvMesh **mesh) {
+  const Memory memory = {size, bytes};
+  return inv_mesh_make(context, make_mesh, &(Source){name, fill_from_memory, &memory}, mesh);
+}
+
+typedef struct {
+  const char *kind;
+  int64_t count;
+  const int64_t *vertices;
+  const int *tags;
+} ElementArray;
+
+typedef struct {
+  const char *element;
+  int64_t vertex_count;
+  const double *coordinates;
+  ElementArray cells, facets;
+} Arrays;
+
+static InvStatus add_elements(InvDraft *draft, int type, const ElementArray *array) {
+  const int corners = inv_element_type(type)->corners;
+  if (array->count < 0 || (array->count > 0 && !array->vertices))
+    return INV_DRAFT_FAIL(draft, "the %ss are missing", array->kind);
+  for (int64_t i = 0; i < array->count; i++) {
+    int32_t nodes[INV_MAX_VERTICES];
+    for (int v = 0; v < corners; v++) {
+      const int64_t vertex = array->vertices[i * corners + v];
+      if (vertex < 0 || vertex >= draft->node_count)
+        return INV_DRAFT_FAIL(draft, "%s %lld has vertex %lld, which is not from 0 to %d",
+                              array->kind, (long long)i, (long long)vertex, draft->node_count - 1);
+      nodes[v] = (int32_t)vertex;
+    }
+    INV_TRY(inv_draft_add_element(draft, type, i, nodes));
+    if (array->tags && array->tags[i] > 0) INV_TRY(inv_draft_tag_last(draft, array->tags[i]));
+  }
+  return INV_SUCCESS;
+}
+
+static InvStatus fill_from_arrays(const void *input, InvDraft *draft) {
+  const Arrays *arrays = input;
+  InvShape shape;
+  INV_TRY(inv_shape_from_name(inv_pool_context(draft->pool), arrays->element, &shape));
+  const int dimension = inv_shape_dimension(shape);
+  if (arrays->vertex_count < 1 || arrays->vertex_count >= INT32_MAX || !arrays->coordinates ||
+      arrays->cells.count < 1)
+    return INV_DRAFT_FAIL(draft, "a mesh needs cells, and from 1 to %d vertices", INT32_MAX - 1);
+  draft->node_count = (int32_t)arrays->vertex_count;
+  INV_TRY(INV_NEW(draft->pool, draft->node_count, &draft->nodes));
+  for (int64_t i = 0; i < arrays->vertex_count * dimension; i++) {
+    if (!inv_is_coordinate(arrays->coordinates[i]))
+      return INV_DRAFT_FAIL(draft, "a coordinate of vertex %lld is %g", (long long)(i / dimension),
+                            arrays->coordinates[i]);
+    draft->nodes[i / dimension][i % dimension] = arrays->coordinates[i];
+  }
+  const InvShape face = shape == INV_HEXAHEDRON ? INV_QUADRILATERAL : INV_TRIANGLE;
+  INV_TRY(add_elements(draft, inv_element_type_number(shape, 1), &arrays->cells));
+  return add_elements(draft, dimension == 2 ? INV_GMSH_LINE : inv_element_type_number(face, 1),
+                      &arrays->facets);
+}
+
+InvStatus inv_mesh_create_from_arrays(InvContext *context, const char *element,
+                                      int64_t vertex_count, const double *coordinates,
+                                      int64_t cell_count, const int64_t *cells,
+                                      const int *cell_tags, int64_t facet_count,
+                                      const int64_t *facets, const int *facet_tags,
+                                      InvMesh **mesh) {
+  const Arrays arrays = {element,
+                         vertex_count,
+                         coordinates,
+                         {"cell", cell_count, cells, cell_tags},
+                         {"facet", facet_count, facets, facet_tags}};
+  const Source source = {"the mesh's arrays", fill_from_arrays, &arrays};
+  return inv_mesh_make(context, make_mesh, &source, mesh);
+}

@@ -1,0 +1,105 @@
+// What a mesh may have, but seldom on purpose.
+#include "mesh/geometry.h"
+#include "mesh/input/whole.h"
+
+static InvStatus warn_of_pieces(InvPool *scratch, const InvWhole *whole) {
+  const int32_t count = whole->mesh->cell_count;
+  int32_t *queue, pieces = 0, smallest = count, example = 0;
+  bool *reached;
+  INV_TRY(INV_NEW(scratch, count, &queue));
+  INV_TRY(INV_NEW(scratch, count, &reached));
+  for (int32_t seed = 0; seed < count; seed++) {
+    if (reached[seed]) continue;
+    int32_t size = 1;
+    queue[0] = seed;
+    reached[seed] = true;
+    for (int32_t next = 0; next < size; next++)
+      for (int f = 0; f < INV_MAX_FACETS; f++) {
+        const int32_t cell = whole->neighbours[queue[next]][f];
+        if (cell < 0 || reached[cell]) continue;
+        reached[cell] = true;
+        queue[size++] = cell;
+      }
+    pieces++;
+    if (size >= smallest) continue;
+    smallest = size;
+    example = seed;
+  }
+  if (pieces > 1)
+    INV_DRAFT_WARN(whole->draft,
+                   "the mesh falls into %d disconnected pieces, and each needs its own boundary "
+                   "conditions; the smallest has %d of the cells, among them element %lld",
+                   pieces, smallest, inv_whole_label(whole, example));
+  return INV_SUCCESS;
+}
+
+// A search for another exterior facet under the centre of one.
+typedef struct {
+  const InvMesh *mesh;
+  int32_t cell;
+  double centre[3], reach;
+  bool touched;
+} Probe;
+
+static InvBounds bounds_of_facet(const void *source, int32_t item) {
+  const InvMesh *mesh = source;
+  return inv_part_bounds(mesh, mesh->exterior.parts[item]);
+}
+
+static void try_facet(void *search, int32_t item) {
+  Probe *probe = search;
+  const InvCellPart part = probe->mesh->exterior.parts[item];
+  const InvBounds bounds = inv_part_bounds(probe->mesh, part);
+  if (probe->touched || part.cell == probe->cell ||
+      !inv_bounds_within(&bounds, probe->centre, probe->reach))
+    return;
+  InvCellMap map;
+  double reference[3];
+  inv_cell_map_load(probe->mesh, part.cell, &map);
+  probe->touched =
+      inv_cell_map_project(&map, part.mask, false, probe->centre, reference) <= probe->reach;
+}
+
+static Probe probe_at(const InvMesh *mesh, InvCellPart part) {
+  Probe probe = {.mesh = mesh, .cell = part.cell};
+  InvCellMap map;
+  inv_cell_map_load(mesh, part.cell, &map);
+  const InvFrame frame = inv_shape_frame(map.shape, part.mask);
+  const double share = map.shape == INV_TETRAHEDRON ? 1.0 / 3 : 0.5;
+  double centre[3];
+  for (int d = 0; d < 3; d++)
+    centre[d] = frame.origin[d] + share * (frame.axes[0][d] + frame.axes[1][d]);
+  const InvMapped at = inv_cell_map_apply(&map, centre);
+  for (int d = 0; d < 3; d++) probe.centre[d] = map.origin[d] + at.position[d];
+  probe.reach = 1e-7 * inv_mesh_cell_diameter(mesh, part.cell);
+  return probe;
+}
+
+// This finds hanging nodes and sides that were meshed apart, too.
+static InvStatus warn_of_cracks(InvPool *scratch, const InvWhole *whole) {
+  const InvMesh *mesh = whole->mesh;
+  InvTree *tree;
+  Probe first = {0};
+  int32_t count = 0;
+  INV_TRY(inv_tree_create(scratch, mesh->exterior.count, bounds_of_facet, mesh, &tree));
+  for (int32_t i = 0; i < mesh->exterior.count; i++) {
+    Probe probe = probe_at(mesh, mesh->exterior.parts[i]);
+    inv_tree_visit(tree, probe.centre, &probe.reach, try_facet, &probe);
+    if (probe.touched && count++ == 0) first = probe;
+  }
+  if (count > 0)
+    INV_DRAFT_WARN(whole->draft,
+                   "%d coincident facets do not share their nodes, one of them at (%.9g, %.9g, "
+                   "%.9g): they act as an insulating crack; merge the nodes if none is meant",
+                   count, first.centre[0], first.centre[1], first.centre[2]);
+  return INV_SUCCESS;
+}
+
+InvStatus inv_whole_warn(const InvWhole *whole) {
+  InvPool *scratch;
+  INV_TRY(inv_pool_create_child(whole->mesh->pool, &scratch));
+  INV_TRY(warn_of_pieces(scratch, whole));
+  INV_TRY(warn_of_cracks(scratch, whole));
+  inv_pool_release(&scratch);
+  return INV_SUCCESS;
+}
