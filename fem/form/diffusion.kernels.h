@@ -9,6 +9,7 @@ enum { MAX_POINTS = 6 }; // of INV_FOR_COMMON_LINES
 typedef struct {
   lane cell[INV_DIFFUSION_COEFFICIENTS];
   const real *point[INV_DIFFUSION_COEFFICIENTS];
+  int32_t ahead; // to the next batch's point values
 } Coefficients;
 
 INV_DEVICE void load_coefficient(const InvDiffusionArguments *a, InvTeam team, int points, int k,
@@ -18,8 +19,13 @@ INV_DEVICE void load_coefficient(const InvDiffusionArguments *a, InvTeam team, i
   c->point[k] = inv_tensor_point_values(&a->tensor, team, a->point_slots[k], points);
 }
 
+INV_DEVICE lane point_value(const Coefficients *c, int k, int point) {
+  inv_prefetch(c->point[k], c->ahead + point * INV_BATCH);
+  return inv_lane_load(c->point[k] + point * INV_BATCH);
+}
+
 INV_DEVICE lane coefficient(const Coefficients *c, int k, int point) {
-  return c->cell[k] * inv_lane_load(c->point[k] + point * INV_BATCH);
+  return c->cell[k] * point_value(c, k, point);
 }
 
 // Turns the gradient at point q of a column into the flux.
@@ -63,7 +69,7 @@ INV_DEVICE void diagonal_column(InvLines lines, const Coefficients *c, bool reac
   const int columns = inv_lines_columns(lines), last = lines.dimension - 1;
   lane line[INV_MAX_LINE_NODES], flux[MAX_POINTS], scalar[MAX_POINTS];
   for (int q = 0; q < lines.points; q++) {
-    scalar[q] = inv_lane_load(c->point[0] + (q * columns + column) * INV_BATCH);
+    scalar[q] = point_value(c, 0, q * columns + column);
   }
   INV_UNROLL
   for (int d = 0; d <= last; d++) {
@@ -114,6 +120,7 @@ INV_DEVICE void diffuse(const InvDiffusionArguments *a, InvTeam team, int dimens
 
   inv_lines_to_columns(lines, team, a->restriction, (const real *)a->x, true, team.scratch);
   Coefficients c;
+  c.ahead = a->tensor.point_stride;
   load_coefficient(a, team, columns * points, INV_DIFFUSION_REACTION, &c);
   if (a->diagonal) {
     for (int k = 0; k < dimension; k++) load_coefficient(a, team, columns * points, k, &c);

@@ -103,6 +103,7 @@ INV_DEVICE void inv_lines_to_columns(InvLines lines, InvTeam team, InvRestrictio
   lane *row_slopes = row_values + rows * points;
   lane line[INV_MAX_LINE_NODES];
   INV_TEAM_FOR (team, row, rows) {
+    INV_UNROLL
     for (int i = 0; i < nodes; i++) line[i] = inv_gather(&restriction, team, row * nodes + i, x);
     inv_line_fold(lines, line);
     inv_line_evaluate(lines, INV_LINE_VALUE, line, row_values + row * points, 1);
@@ -152,6 +153,7 @@ INV_DEVICE void inv_lines_from_columns(InvLines lines, InvTeam team, InvRestrict
     inv_line_test(lines, INV_LINE_VALUE, row_values + row * points, 1, line);
     if (slopes) inv_line_test(lines, INV_LINE_SLOPE, row_slopes + row * points, 1, line);
     inv_line_fold(lines, line);
+    INV_UNROLL
     for (int i = 0; i < nodes; i++)
       inv_scatter_add(&restriction, team, row * nodes + i, y, line[i]);
   }

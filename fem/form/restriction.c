@@ -32,7 +32,7 @@ static InvStatus describe_node(IndexList *list, const int32_t dofs[INV_BATCH], i
 
 static InvStatus create_view(InvCells *cells, const InvSpace *space, InvRestrictionView *view) {
   const int nodes = inv_element_node_count(cells->mesh->blocks[cells->block].shape, space->order);
-  const int64_t size = (int64_t)cells->batches * nodes;
+  const int64_t size = ((int64_t)cells->batches + 1) * nodes;
   const int32_t *cell_dofs = space->cell_dofs[cells->block];
   IndexList list = {0};
   int32_t *starts;
@@ -72,7 +72,7 @@ InvStatus inv_cells_get_restriction(InvCells *cells, const InvSpace *space,
 
 InvStatus inv_cells_create_private_restriction(InvPool *pool, const InvCells *cells, int nodes,
                                                InvRestrictionView *view) {
-  const int64_t size = (int64_t)cells->batches * nodes;
+  const int64_t size = ((int64_t)cells->batches + 1) * nodes;
   if (size > INT32_MAX / INV_BATCH) {
     return INV_FAIL(cells->mesh->context, INV_ERROR_INPUT,
                     "a rank's cells have more than 2^31 nodes; use more ranks");

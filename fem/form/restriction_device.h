@@ -5,20 +5,38 @@
 #include "device/kernel.h"
 #include "form/views.h"
 
+// These two are long, and would bloat every unrolled loop over nodes.
+INV_DEVICE_OUTLINED lane inv_gather_listed(const real *x, const int32_t *indices) {
+  return inv_lane_gather(x, indices);
+}
+
+INV_DEVICE_OUTLINED void inv_scatter_listed(real *y, const int32_t *indices, lane value) {
+  inv_lane_scatter_add(y, indices, value);
+}
+
+// Where a node's dofs start. A batch touches too many rows for the hardware to foresee the next
+// batch's, so this asks for them.
+INV_DEVICE int32_t inv_node_start(const InvRestrictionView *restriction, InvTeam team, int node,
+                                  const real *vector) {
+  const int32_t *start = restriction->starts + (int64_t)team.batch * restriction->nodes + node;
+  inv_prefetch(vector, (int64_t)start[restriction->nodes] + team.lane + INV_LANES - 1);
+  return *start;
+}
+
 INV_DEVICE lane inv_gather(const InvRestrictionView *restriction, InvTeam team, int node,
                            const real *x) {
-  const int32_t start = restriction->starts[(int64_t)team.batch * restriction->nodes + node];
+  const int32_t start = inv_node_start(restriction, team, node, x);
   if (start >= 0) return inv_lane_load(x + start + team.lane);
-  return inv_lane_gather(x, restriction->indices + ~start + team.lane);
+  return inv_gather_listed(x, restriction->indices + ~start + team.lane);
 }
 
 INV_DEVICE void inv_scatter_add(const InvRestrictionView *restriction, InvTeam team, int node,
                                 real *y, lane value) {
-  const int32_t start = restriction->starts[(int64_t)team.batch * restriction->nodes + node];
+  const int32_t start = inv_node_start(restriction, team, node, y);
   if (start >= 0) {
     inv_lane_add_to(y + start + team.lane, value);
   } else {
-    inv_lane_scatter_add(y, restriction->indices + ~start + team.lane, value);
+    inv_scatter_listed(y, restriction->indices + ~start + team.lane, value);
   }
 }
 

@@ -8,7 +8,7 @@
 // dofs s, s + 1, ... at that node; otherwise they are listed from indices[~s].
 typedef struct {
   int32_t nodes;
-  const int32_t *starts; // [batch][node]
+  const int32_t *starts; // [batch][node], with a spare batch at the end to look ahead to
   const int32_t *indices;
 } InvRestrictionView;
 

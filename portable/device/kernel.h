@@ -24,6 +24,7 @@
 //
 //   inv_lane_splat(r), inv_lane_load(p), inv_lane_store(p, v)    p need not be aligned
 //   inv_lane_gather(p, indices)
+//   inv_prefetch(p, index)                                       a hint; any index will do
 //   inv_lane_add_to(p, v), inv_lane_scatter_add(p, indices, v)   atomic on a GPU
 //   inv_lane_get(v, i), inv_lane_set(&v, i, r), inv_real_add_to(p, r)      one lane at a time
 //   inv_lane_keep(bits, v)                                       zero where bit i is not set

@@ -60,6 +60,11 @@ INV_DEVICE void inv_lane_store(real *to, lane v) {
   *to = v;
 }
 
+INV_DEVICE void inv_prefetch(const real *array, int64_t index) {
+  (void)array;
+  (void)index;
+}
+
 INV_DEVICE lane inv_lane_load_single(const float *from) {
   return *from;
 }

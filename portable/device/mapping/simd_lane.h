@@ -69,6 +69,12 @@ INV_DEVICE void inv_lane_store(real *to, lane v) {
   *(InvUnalignedLane *)to = v;
 }
 
+// The address is reckoned in integers, since it may lie outside the array.
+INV_DEVICE void inv_prefetch(const real *array, int64_t index) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch((const void *)((uintptr_t)array + (uintptr_t)index * sizeof(real)));
+}
+
 INV_DEVICE lane inv_lane_load_single(const float *from) {
   return __builtin_convertvector(*(const InvUnalignedFloats *)from, lane);
 }
