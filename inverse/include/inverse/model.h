@@ -15,12 +15,13 @@ typedef struct InvModel InvModel;
 
 typedef enum { INV_HESSIAN_FULL, INV_HESSIAN_GAUSS_NEWTON } InvHessianKind;
 
-/// With a null prior the regularization is zero, and the model serves for forward solves.
+/// With a null prior the regularization is zero and M is the identity: enough for forward solves.
 INV_API InvStatus inv_model_create(InvPde *pde, InvPrior *prior, InvModel **model);
 INV_API void inv_model_destroy(InvModel **model);
 
 /// The settings, named as in a case file:
-/// - `solver.*`, before the first solve.
+/// - `solver.*`, before the first solve. Among them are `solver.tolerance` (1e-12), of the forward
+///   and adjoint solves, and `solver.incremental_tolerance` (1e-6), of those inside a search's CG.
 /// - `time.memory`, before the first solve: the bytes that trajectories may take on all ranks
 ///   together. Beyond that the sweeps recompute from checkpoints.
 /// - `map.*`: see inverse/map.h.
@@ -50,8 +51,8 @@ INV_API InvStatus inv_model_get_gradient(InvModel *model, InvVector *gradient, d
 INV_API InvStatus inv_model_apply_hessian(InvModel *model, InvHessianKind kind,
                                           const InvVector *direction, InvVector *product);
 
-/// Holds the derivatives at `parameter` against forward differences along a prior sample. The
-/// report has the arrays `steps`, `gradient_errors` and `hessian_errors` (relative), and the
+/// Holds the misfit's derivatives at `parameter` against forward differences along a prior sample.
+/// The report has the arrays `steps`, `gradient_errors` and `hessian_errors` (relative), and the
 /// numbers `gradient_slope`, `hessian_slope` (1 if exact; NaN where the error is round-off at every
 /// step), `asymmetry` and `passed` (0 or 1).
 INV_API InvStatus inv_model_verify(InvModel *model, const InvVector *parameter, uint64_t seed,

@@ -35,6 +35,9 @@ INV_API InvStatus inv_observations_set_column(InvObservations *observations, con
 /// The name of each row's experiment. Readings of the parameters alone need none.
 INV_API InvStatus inv_observations_set_experiments(InvObservations *observations,
                                                    const char *const *experiments);
+/// The file and each row's line in it, for messages about a row.
+INV_API InvStatus inv_observations_set_origin(InvObservations *observations, const char *path,
+                                              const int64_t *lines);
 
 INV_END_C
 #endif

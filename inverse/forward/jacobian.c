@@ -1,0 +1,80 @@
+#include "forward/jacobian.h"
+
+#include <math.h>
+
+// Steps that differ by less are equal steps, whose ends were rounded.
+static const double STEP_ROUND_OFF = 1e-11;
+
+struct InvJacobian {
+  InvIntegral *residual;
+  const InvGauge *gauge;
+  InvLinearSolver *solver;
+  unsigned slots;
+  bool uses_time; // as opposed to the time step alone
+  bool current;   // the solver is set up at `level`
+  InvLevel level;
+};
+
+InvStatus inv_jacobian_create(InvPool *pool, InvIntegral *residual, const InvGauge *gauge,
+                              const InvSolverSettings *settings, InvJacobian **jacobian) {
+  const unsigned along = 1U << INV_SLOT_STATE;
+  const InvVariable time = {INV_SLOT_TIME, 0, 0};
+  INV_TRY(INV_NEW(pool, 1, jacobian));
+  **jacobian = (InvJacobian){
+      .residual = residual,
+      .gauge = gauge,
+      .slots = inv_integral_slots(residual, INV_SLOT_ADJOINT, along),
+      .uses_time = inv_integral_depends_on(residual, INV_SLOT_ADJOINT, along, time),
+  };
+  return inv_linear_solver_create(pool, residual, &gauge->fixed, settings, "state",
+                                  &(*jacobian)->solver);
+}
+
+bool inv_jacobian_depends_on(const InvJacobian *jacobian, InvSlot slot) {
+  return jacobian->slots >> slot & 1;
+}
+
+static bool depends_on_states(const InvJacobian *jacobian) {
+  return inv_jacobian_depends_on(jacobian, INV_SLOT_STATE) ||
+         inv_jacobian_depends_on(jacobian, INV_SLOT_OLD_STATE);
+}
+
+bool inv_jacobian_serves(const InvJacobian *jacobian, InvIntegral *residual) {
+  return !depends_on_states(jacobian) &&
+         inv_integral_same_block(jacobian->residual, residual, INV_SLOT_ADJOINT, INV_SLOT_STATE);
+}
+
+static bool holds_at(const InvJacobian *jacobian, const InvLevel *level) {
+  const InvLevel *last = &jacobian->level;
+  const bool moved = level->revision != last->revision, stepped = level->index != last->index;
+  const double step = level->arguments.time_step;
+  if (depends_on_states(jacobian)) return !moved && !stepped;
+  if (moved && inv_jacobian_depends_on(jacobian, INV_SLOT_PARAMETER)) return false;
+  if (stepped && jacobian->uses_time) return false;
+  return !inv_jacobian_depends_on(jacobian, INV_SLOT_TIME) ||
+         fabs(step - last->arguments.time_step) <= STEP_ROUND_OFF * step;
+}
+
+InvStatus inv_jacobian_set_iterate(InvJacobian *jacobian, const InvArguments *arguments) {
+  const double start = inv_clock();
+  jacobian->current = false;
+  jacobian->level.arguments = *arguments;
+  INV_TRY(inv_linear_solver_update(jacobian->solver, &jacobian->level.arguments));
+  inv_timer_add(arguments->vectors[INV_SLOT_STATE]->layout->context, "Jacobian set-up", start);
+  return INV_SUCCESS;
+}
+
+InvStatus inv_jacobian_set_level(InvJacobian *jacobian, const InvLevel *level) {
+  if (jacobian->current && holds_at(jacobian, level)) return INV_SUCCESS;
+  jacobian->level = *level;
+  INV_TRY(inv_jacobian_set_iterate(jacobian, &level->arguments));
+  jacobian->current = true;
+  return INV_SUCCESS;
+}
+
+InvStatus inv_jacobian_solve(InvJacobian *jacobian, InvTranspose transpose, double tolerance,
+                             const InvVector *b, InvVector *x) {
+  INV_TRY(inv_linear_solver_solve(jacobian->solver, transpose, tolerance, b, x));
+  inv_gauge_project(jacobian->gauge, INV_PLAIN, x);
+  return INV_SUCCESS;
+}

@@ -1,0 +1,27 @@
+// The solver for a Jacobian that several experiments may share, and that is set up again only when
+// something that it depends on has changed. Every function that returns a status is collective.
+#ifndef INV_FORWARD_JACOBIAN_H
+#define INV_FORWARD_JACOBIAN_H
+
+#include "forward/forward.h"
+#include "forward/gauge.h"
+#include "linear/linear_solver.h"
+
+typedef struct InvJacobian InvJacobian;
+
+// The arguments are borrowed.
+InvStatus inv_jacobian_create(InvPool *pool, InvIntegral *residual, const InvGauge *gauge,
+                              const InvSolverSettings *settings, InvJacobian **jacobian);
+// Whether it serves the residual of another experiment too.
+bool inv_jacobian_serves(const InvJacobian *jacobian, InvIntegral *residual);
+bool inv_jacobian_depends_on(const InvJacobian *jacobian, InvSlot slot);
+
+// Sets up at a level whose state is final, or at an iterate on the way to it.
+InvStatus inv_jacobian_set_level(InvJacobian *jacobian, const InvLevel *level);
+InvStatus inv_jacobian_set_iterate(InvJacobian *jacobian, const InvArguments *arguments);
+
+// As inv_linear_solver_solve, for a right-hand side that the gauge has projected.
+InvStatus inv_jacobian_solve(InvJacobian *jacobian, InvTranspose transpose, double tolerance,
+                             const InvVector *b, InvVector *x);
+
+#endif

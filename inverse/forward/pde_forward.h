@@ -1,0 +1,15 @@
+// The forward problem of a PDE.
+#ifndef INV_FORWARD_PDE_FORWARD_H
+#define INV_FORWARD_PDE_FORWARD_H
+
+#include "forward/forward.h"
+#include "linear/linear_solver.h"
+#include "pde/pde.h"
+
+// What a closed PDE tells without a solver: all but the operations and `affine`.
+InvForward inv_pde_forward_outline(const InvPde *pde);
+// Collective. Completes that outline. The PDE and the settings are borrowed.
+InvStatus inv_pde_forward_complete(InvPool *pool, InvPde *pde, const InvSolverSettings *settings,
+                                   InvForward *forward);
+
+#endif

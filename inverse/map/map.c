@@ -1,0 +1,205 @@
+// SUNDIALS' Newton module drives the search. KINSOL would not do: its line search lowers the norm
+// of the gradient, and so is drawn to saddles.
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <sunnonlinsol/sunnonlinsol_newton.h>
+
+#include "core/report.h"
+#include "exchange/collective.h"
+#include "map/search.h"
+#include "nonlinear/nvector.h"
+
+// Of the mass solves in the gradient's norm, whose own error is about the square.
+static const double FIRST_NORM_TOLERANCE = 1e-6, NORM_TOLERANCE = 1e-2;
+
+typedef struct {
+  InvSearch search;
+  InvVector *parameter; // the application's
+  InvReport *report;
+  bool converged;
+  InvStatus status; // of a callback that failed
+} Driver;
+
+void inv_map_set_progress(InvModel *model, InvProgressFunction progress, void *user) {
+  model->settings.map.progress = progress;
+  model->settings.map.user = user;
+}
+
+static InvStatus report_costs(InvReport *report, const char *prefix, InvCosts costs) {
+  const char *const names[] = {"cost", "misfit", "regularization", "gradient_norm"};
+  const double values[] = {costs.cost, costs.misfit, costs.regularization, costs.gradient_norm};
+  for (int i = 0; i < 4; i++) {
+    char name[32];
+    (void)snprintf(name, sizeof name, "%s%s", prefix, names[i]);
+    INV_TRY(inv_report_set_number(report, name, values[i]));
+  }
+  return INV_SUCCESS;
+}
+
+static InvStatus write_report(const Driver *driver) {
+  const InvSearch *search = &driver->search;
+  INV_TRY(inv_report_set_number(driver->report, "converged", driver->converged));
+  INV_TRY(report_costs(driver->report, "", search->current));
+  INV_TRY(report_costs(driver->report, "initial.", search->initial));
+  INV_TRY(inv_report_set_number(driver->report, "newton_iterations", search->iterations));
+  return inv_report_set_number(driver->report, "cg_iterations", search->cg_iterations);
+}
+
+static void log_step(const InvSearch *search) {
+  InvContext *context = search->model->context;
+  const InvCosts *costs = &search->current;
+  if (!search->iterations)
+    inv_log(context, INV_LOG_PROGRESS, "%4s %17s %11s %14s %10s %5s %8s", "step", "cost", "misfit",
+            "regularization", "gradient", "CG", "length");
+  inv_log(context, INV_LOG_PROGRESS, "%4d %17.10e %11.4e %14.4e %10.3e %5d %8.2g",
+          search->iterations, costs->cost, costs->misfit, costs->regularization,
+          costs->gradient_norm, search->step_cg_iterations, search->length);
+}
+
+static bool cannot_fall(const InvSearch *search) {
+  const double tolerance = search->settings->abs_tolerance;
+  return search->decrement < (tolerance < 0 ? 1e-15 * search->current.cost : tolerance);
+}
+
+static InvStatus check_iterations(const InvSearch *search) {
+  const InvMapSettings *settings = search->settings;
+  const int usual = settings->method == INV_MAP_LBFGS ? 1000 : 100;
+  if (search->iterations < (settings->max_iterations < 0 ? usual : settings->max_iterations))
+    return INV_SUCCESS;
+  return INV_FAIL(search->model->context, INV_ERROR_NOT_CONVERGED,
+                  "the search did not converge in %d steps: the gradient is at %.2g of its first "
+                  "norm; raise map.max_iterations",
+                  search->iterations,
+                  search->current.gradient_norm / search->initial.gradient_norm);
+}
+
+// Tells everyone of a new point, and fails if the search may not go on from it.
+static InvStatus arrive(Driver *driver) {
+  const InvSearch *search = &driver->search;
+  const InvMapSettings *settings = search->settings;
+  InvContext *context = search->model->context;
+  driver->converged =
+      search->current.gradient_norm <= settings->rel_tolerance * search->initial.gradient_norm ||
+      cannot_fall(search);
+  inv_vector_copy(driver->parameter, 1, search->model->values);
+  log_step(search);
+  INV_TRY(inv_agree(context, write_report(driver)));
+  int32_t stop =
+      settings->progress && settings->progress(driver->report, driver->parameter, settings->user);
+  INV_TRY(inv_all_reduce(context, INV_INT32, 1, INV_MAX, &stop));
+  if (driver->converged) return INV_SUCCESS;
+  if (stop) return INV_FAIL(context, INV_ERROR_INTERRUPTED, "the search was interrupted");
+  return check_iterations(search);
+}
+
+static int give_gradient(N_Vector point, N_Vector gradient, void *self) {
+  (void)point;
+  inv_vector_copy(inv_nvector_contents(gradient), 1, ((Driver *)self)->search.gradient);
+  return 0;
+}
+
+static int find_step(N_Vector b, void *self) {
+  Driver *driver = self;
+  driver->status = inv_search_step(&driver->search, inv_nvector_contents(b));
+  return driver->status ? -1 : 0;
+}
+
+static int test_convergence(SUNNonlinearSolver newton, N_Vector point, N_Vector step,
+                            double tolerance, N_Vector weights, void *self) {
+  (void)newton, (void)point, (void)step, (void)tolerance, (void)weights;
+  Driver *driver = self;
+  InvSearch *search = &driver->search;
+  driver->status = inv_model_gradient_norm(search->model, search->gradient, NORM_TOLERANCE,
+                                           &search->current.gradient_norm);
+  if (!driver->status) driver->status = arrive(driver);
+  if (driver->status) return -1;
+  return driver->converged ? 0 : SUN_NLS_CONTINUE;
+}
+
+static void free_newton(void *newton) {
+  SUNNonlinSolFree(newton);
+}
+
+// No set-up function is given: with one, a failure would restart the module from zero.
+static InvStatus iterate(InvPool *pool, Driver *driver) {
+  InvContext *context = inv_pool_context(pool);
+  SUNContext sundials;
+  N_Vector point;
+  INV_TRY(inv_sundials_create(pool, &sundials));
+  INV_TRY(inv_nvector_wrap(pool, sundials, driver->search.point, &point));
+  SUNNonlinearSolver newton = SUNNonlinSol_Newton(point, sundials);
+  if (!newton) return INV_FAIL(context, INV_ERROR_MEMORY, "SUNDIALS ran out of memory");
+  INV_TRY(inv_agree(context, inv_pool_defer(pool, free_newton, newton)));
+  const bool failed = SUNNonlinSolSetSysFn(newton, give_gradient) ||
+                      SUNNonlinSolSetLSolveFn(newton, find_step) ||
+                      SUNNonlinSolSetConvTestFn(newton, test_convergence, driver) ||
+                      SUNNonlinSolSetMaxIters(newton, INT_MAX) ||
+                      SUNNonlinSolSolve(newton, point, point, point, 0, SUNFALSE, driver);
+  if (driver->status || !failed) return driver->status;
+  return INV_FAIL(context, INV_ERROR_INTERNAL, "SUNDIALS' Newton module failed");
+}
+
+// A parameter is unseen if one standard deviation of it changes the misfit by next to nothing.
+static InvStatus warn_of_unseen(InvSearch *search) {
+  InvModel *model = search->model;
+  const InvPde *pde = model->pde;
+  InvVector *gradient = model->misfit_gradient, *descent = search->trial;
+  if (model->misfit == 0) return INV_SUCCESS;
+  INV_TRY(inv_prior_apply_covariance(model->prior, NORM_TOLERANCE, gradient, descent));
+  inv_vector_multiply(descent, gradient, descent);
+  for (const InvPdeField *field = pde->fields; field < pde->fields + pde->field_count; field++) {
+    double square;
+    if (field->slot != INV_SLOT_PARAMETER) continue;
+    INV_TRY(inv_prior_sum_block(model->prior, descent, field->first, &square));
+    if (sqrt(fabs(square)) <= 1e-10 * model->misfit)
+      inv_log(model->context, INV_LOG_WARNING,
+              "the misfit's gradient by '%s' vanishes at the start, so the search may stay there "
+              "though it is no minimum; start from another value",
+              field->name);
+  }
+  return INV_SUCCESS;
+}
+
+// After a step that failed, the model is at some trial point.
+static InvStatus recover(Driver *driver, InvStatus status) {
+  InvSearch *search = &driver->search;
+  InvModel *model = search->model;
+  if (status != INV_ERROR_NOT_CONVERGED) return status;
+  char message[1024];
+  (void)snprintf(message, sizeof message, "%s", inv_context_error(model->context));
+  INV_TRY(inv_model_move(model, search->point));
+  driver->converged = cannot_fall(search);
+  INV_TRY(write_report(driver));
+  return driver->converged ? INV_SUCCESS : INV_FAIL(model->context, status, "%s", message);
+}
+
+static InvStatus solve(InvPool *pool, InvModel *model, Driver *driver) {
+  InvSearch *search = &driver->search;
+  INV_TRY(inv_model_check_prior(model));
+  INV_TRY(inv_model_move_to_values(model, driver->parameter));
+  INV_TRY(inv_search_start(pool, model, search));
+  INV_TRY(inv_model_gradient_norm(model, search->gradient, FIRST_NORM_TOLERANCE,
+                                  &search->current.gradient_norm));
+  search->initial = search->current;
+  INV_TRY(warn_of_unseen(search));
+  INV_TRY(inv_agree(model->context, inv_report_create(model->context, &driver->report)));
+  INV_TRY(arrive(driver));
+  return driver->converged ? INV_SUCCESS : recover(driver, iterate(pool, driver));
+}
+
+InvStatus inv_map_solve(InvModel *model, InvVector *parameter, InvReport **report) {
+  const double start = inv_clock();
+  Driver driver = {.parameter = parameter};
+  InvPool *pool = NULL;
+  InvStatus status = inv_pool_create_child(model->pool, &pool);
+  if (!status) status = solve(pool, model, &driver);
+  status = inv_agree(model->context, status);
+  inv_pool_release(&pool);
+  if (report)
+    *report = driver.report;
+  else
+    inv_report_destroy(&driver.report);
+  inv_timer_add(model->context, "MAP search", start);
+  return status;
+}

@@ -1,0 +1,110 @@
+#include "map/newton_cg.h"
+
+#include <math.h>
+
+struct InvNewtonCg {
+  InvPool *pool;
+  InvModel *model;
+  InvSecants *preconditioner;
+  InvPair direction, descent; // p, and z: the preconditioned residual
+  InvVector *residual, *product;
+
+  // The earlier residuals r and their z / (r . z). Their vectors are made as they are needed.
+  InvVector **residuals, **descents;
+  double *weights;
+};
+
+InvStatus inv_newton_cg_create(InvPool *pool, InvModel *model, InvNewtonCg **cg) {
+  const InvLayout *layout = model->forward.parameter;
+  const int limit = model->settings.map.max_cg_iterations;
+  InvNewtonCg *new;
+  INV_TRY(INV_NEW(pool, 1, &new));
+  *new = (InvNewtonCg){.pool = pool, .model = model};
+  INV_TRY(INV_NEW(pool, limit, &new->residuals));
+  INV_TRY(INV_NEW(pool, limit, &new->descents));
+  INV_TRY(INV_NEW(pool, limit, &new->weights));
+  INV_TRY(inv_secants_create(pool, model->prior, model->settings.incremental_tolerance, 1,
+                             &new->preconditioner));
+  INV_TRY(inv_pair_create(pool, layout, &new->direction));
+  INV_TRY(inv_pair_create(pool, layout, &new->descent));
+  INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, &new->residual));
+  *cg = new;
+  return inv_vector_new(pool, layout, INV_DOUBLE, &new->product);
+}
+
+// Enters the residual as number `index`, with `size` = r . z, and takes a step of `length`.
+static InvStatus advance_residual(InvNewtonCg *cg, int index, double size, double length) {
+  const InvLayout *layout = cg->residual->layout;
+  if (!cg->residuals[index]) {
+    INV_TRY(inv_vector_new(cg->pool, layout, INV_DOUBLE, &cg->descents[index]));
+    INV_TRY(inv_vector_new(cg->pool, layout, INV_DOUBLE, &cg->residuals[index]));
+  }
+  inv_vector_copy(cg->residuals[index], 1, cg->residual);
+  inv_vector_copy(cg->descents[index], -1 / size, cg->descent.primal);
+  inv_vector_axpy(cg->residual, -length, cg->product);
+  inv_vector_dot_many(cg->residual, index + 1, cg->descents, cg->weights);
+  inv_vector_add_many(cg->residual, index + 1, cg->weights, cg->residuals);
+  return INV_SUCCESS;
+}
+
+static InvStatus precondition(InvNewtonCg *cg, double *size) {
+  INV_TRY(inv_secants_apply(cg->preconditioner, cg->residual, cg->descent));
+  *size = inv_vector_dot(cg->residual, cg->descent.primal);
+  return INV_SUCCESS;
+}
+
+static InvStatus apply_hessian(InvNewtonCg *cg, InvHessianKind kind, double *curvature) {
+  InvModel *model = cg->model;
+  INV_TRY(inv_model_apply_misfit_hessian(model, kind, model->settings.incremental_tolerance,
+                                         cg->direction.primal, cg->product));
+  inv_vector_axpy(cg->product, 1, cg->direction.dual);
+  *curvature = inv_vector_dot(cg->direction.primal, cg->product);
+  if (isfinite(*curvature)) return INV_SUCCESS;
+  return INV_FAIL(model->context, INV_ERROR_NOT_CONVERGED, "the Hessian is not finite");
+}
+
+// How far the step may go along the direction.
+static double find_room(InvPair step, InvPair direction, double radius) {
+  if (isinf(radius)) return INFINITY;
+  const double pp = inv_vector_dot(direction.primal, direction.dual);
+  const double sp = inv_vector_dot(step.primal, direction.dual);
+  const double left = fmax(0, radius * radius - inv_vector_dot(step.primal, step.dual));
+  return left / (sp + sqrt(sp * sp + pp * left));
+}
+
+// The length of a step along the direction. It sets the task's end if it is the last one.
+static double choose_length(InvCgTask *task, double size, double curvature, double room) {
+  if (curvature > 0 && size / curvature < room) return size / curvature;
+  task->end = curvature > 0 ? INV_CG_BOUNDARY : INV_CG_NEGATIVE_CURVATURE;
+  if (isfinite(room)) return room;
+  return task->iterations == 1 ? 1 : 0;
+}
+
+InvStatus inv_newton_cg_solve(InvNewtonCg *cg, const InvVector *b, InvCgTask *task, InvPair step) {
+  double size, last_size = INFINITY, curvature;
+  inv_vector_zero(step.primal);
+  inv_vector_zero(step.dual);
+  inv_vector_copy(cg->residual, 1, b);
+  INV_TRY(precondition(cg, &size));
+  const double target = task->forcing * task->forcing * size;
+  task->iterations = 0;
+  task->change = 0;
+  for (task->end = INV_CG_CONVERGED; size > target;) {
+    if (task->iterations == cg->model->settings.map.max_cg_iterations) {
+      task->end = INV_CG_OUT_OF_ITERATIONS;
+      break;
+    }
+    inv_pair_axpby(cg->direction, 1, cg->descent, size / last_size);
+    INV_TRY(apply_hessian(cg, task->kind, &curvature));
+    task->iterations++;
+    const double length =
+        choose_length(task, size, curvature, find_room(step, cg->direction, task->radius));
+    inv_pair_axpby(step, length, cg->direction, 1);
+    task->change += length * (length * curvature / 2 - size);
+    if (task->end != INV_CG_CONVERGED) break;
+    INV_TRY(advance_residual(cg, task->iterations - 1, size, length));
+    last_size = size;
+    INV_TRY(precondition(cg, &size));
+  }
+  return INV_SUCCESS;
+}

@@ -1,0 +1,34 @@
+// The truncated CG of a Newton step. All is collective.
+//
+// It keeps its residuals orthogonal explicitly. Otherwise the errors of loose solves in the Hessian
+// and the preconditioner would bring back the large eigenvalues that it has dealt with.
+#ifndef INV_MAP_NEWTON_CG_H
+#define INV_MAP_NEWTON_CG_H
+
+#include "map/secants.h"
+#include "model/model.h"
+
+typedef struct InvNewtonCg InvNewtonCg;
+
+typedef enum {
+  INV_CG_CONVERGED,
+  INV_CG_NEGATIVE_CURVATURE,
+  INV_CG_BOUNDARY,
+  INV_CG_OUT_OF_ITERATIONS
+} InvCgEnd;
+
+typedef struct {
+  InvHessianKind kind;
+  double forcing; // the fall of the preconditioned residual's norm
+  double radius;  // of a trust region in the norm of R, or infinity
+
+  InvCgEnd end;
+  int iterations;
+  double change; // of the cost's quadratic model
+} InvCgTask;
+
+InvStatus inv_newton_cg_create(InvPool *pool, InvModel *model, InvNewtonCg **cg);
+// Solves H step = b at the model's point, roughly.
+InvStatus inv_newton_cg_solve(InvNewtonCg *cg, const InvVector *b, InvCgTask *task, InvPair step);
+
+#endif

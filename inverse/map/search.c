@@ -1,0 +1,150 @@
+#include "map/search.h"
+
+#include <math.h>
+
+enum { MAX_TRIALS = 30 };
+static const double ARMIJO = 1e-4;
+// A change of the cost below this part of it may be the solves' error.
+static const double COST_RESOLUTION = 1e-8;
+
+static void take_costs(InvSearch *search) {
+  const InvModel *model = search->model;
+  search->current.misfit = model->misfit;
+  search->current.regularization = model->regularization;
+  search->current.cost = model->misfit + model->regularization;
+}
+
+InvStatus inv_search_start(InvPool *pool, InvModel *model, InvSearch *search) {
+  const InvLayout *layout = model->forward.parameter;
+  *search = (InvSearch){.model = model, .settings = &model->settings.map, .decrement = INFINITY};
+  InvVector **vectors[] = {&search->point, &search->gradient, &search->trial,
+                           &search->trial_gradient};
+  for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
+    INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, vectors[i]));
+  INV_TRY(inv_pair_create(pool, layout, &search->step));
+  if (search->settings->method == INV_MAP_LBFGS)
+    INV_TRY(inv_secants_create(pool, model->prior, model->settings.incremental_tolerance,
+                               search->settings->lbfgs_memory, &search->secants));
+  else
+    INV_TRY(inv_newton_cg_create(pool, model, &search->cg));
+  inv_vector_copy(search->point, 1, model->point);
+  INV_TRY(inv_model_sum_gradient(model, search->gradient));
+  take_costs(search);
+  // Every point of lower cost lies in a ball around the mean, whose diameter this is.
+  search->radius = 2 * sqrt(2 * search->current.cost);
+  return INV_SUCCESS;
+}
+
+// Where the costs are too close to tell, the trapezoidal rule on the slopes gives their difference.
+static InvStatus measure_change(InvSearch *search, double slope, double *change) {
+  InvModel *model = search->model;
+  const double resolution = COST_RESOLUTION * search->current.cost;
+  inv_vector_copy(search->trial, 1, search->point);
+  inv_vector_axpy(search->trial, 1, search->step.primal);
+  INV_TRY(inv_model_move(model, search->trial));
+  INV_TRY(inv_model_update_regularization(model));
+  *change = model->misfit + model->regularization - search->current.cost;
+  const bool unresolved = fabs(*change) < resolution && fabs(slope) < resolution;
+  if (*change < 0 || unresolved) INV_TRY(inv_model_sum_gradient(model, search->trial_gradient));
+  if (unresolved)
+    *change = (slope + inv_vector_dot(search->trial_gradient, search->step.primal)) / 2;
+  return INV_SUCCESS;
+}
+
+// The change of the cost over the step: infinite where the model has no solution. If it is
+// negative, the trial's gradient is set.
+static InvStatus try_step(InvSearch *search, double slope, double *change) {
+  InvContext *context = search->model->context;
+  const InvStatus status = inv_agree(context, measure_change(search, slope, change));
+  if (status != INV_ERROR_NOT_CONVERGED) return status;
+  inv_log(context, INV_LOG_DETAIL, "shortening the step: %s", inv_context_error(context));
+  *change = INFINITY;
+  return INV_SUCCESS;
+}
+
+static InvStatus give_up(const InvSearch *search) {
+  return INV_FAIL(search->model->context, INV_ERROR_NOT_CONVERGED,
+                  "the search found no lower cost in %d trials, with the gradient at %.2g of its "
+                  "first norm; the cost may not be smooth there, or rel_tolerance may lie below "
+                  "the solves' accuracy",
+                  MAX_TRIALS, search->current.gradient_norm / search->initial.gradient_norm);
+}
+
+// Backtracks until Armijo's condition holds.
+static InvStatus search_line(InvSearch *search) {
+  double slope = inv_vector_dot(search->gradient, search->step.primal), change;
+  // A parabola with this slope and no negative values has its minimum no farther.
+  double factor = fmin(1, 2 * search->current.cost / -slope);
+  search->length = 1;
+  for (int trial = 0; slope < 0 && trial < MAX_TRIALS; trial++) {
+    inv_pair_axpby(search->step, factor, search->step, 0);
+    search->length *= factor;
+    slope *= factor;
+    INV_TRY(try_step(search, slope, &change));
+    if (change <= ARMIJO * slope) return INV_SUCCESS;
+    factor = fmin(0.5, fmax(isfinite(change) ? 0.1 : 0.25, slope / (2 * (slope - change))));
+  }
+  return give_up(search);
+}
+
+static InvStatus solve_newton(InvSearch *search, const InvVector *b, InvCgTask *task) {
+  const InvMapSettings *settings = search->settings;
+  const double progress = search->current.gradient_norm / search->initial.gradient_norm;
+  task->kind = search->iterations < settings->gauss_newton_iterations ? INV_HESSIAN_GAUSS_NEWTON
+                                                                      : INV_HESSIAN_FULL;
+  // Eisenstat and Walker's forcing, but no more than the last step needs.
+  task->forcing = fmin(0.5, fmax(sqrt(progress), 0.1 * settings->rel_tolerance / progress));
+  INV_TRY(inv_newton_cg_solve(search->cg, b, task, search->step));
+  search->step_cg_iterations += task->iterations;
+  search->cg_iterations += task->iterations;
+  search->decrement = task->end == INV_CG_CONVERGED ? -task->change : INFINITY;
+  return INV_SUCCESS;
+}
+
+static InvStatus step_by_newton(InvSearch *search, const InvVector *b) {
+  INV_TRY(solve_newton(search, b, &(InvCgTask){.radius = INFINITY}));
+  return search_line(search);
+}
+
+static InvStatus step_in_trust_region(InvSearch *search, const InvVector *b) {
+  search->length = 1;
+  for (int trial = 0; trial < MAX_TRIALS; trial++) {
+    InvCgTask task = {.radius = search->radius};
+    double change;
+    if (trial) INV_TRY(inv_model_move(search->model, search->point));
+    INV_TRY(solve_newton(search, b, &task));
+    INV_TRY(try_step(search, inv_vector_dot(search->gradient, search->step.primal), &change));
+    const double agreement = change / task.change;
+    const double size = sqrt(inv_vector_dot(search->step.primal, search->step.dual));
+    if (agreement > 0.75) search->radius = fmax(search->radius, 2 * size);
+    if (!(agreement > 0.25)) search->radius = size / 4;
+    if (agreement > ARMIJO) return INV_SUCCESS;
+  }
+  return give_up(search);
+}
+
+static InvStatus step_by_lbfgs(InvSearch *search, const InvVector *b) {
+  InvVector *change = search->trial;
+  INV_TRY(inv_secants_apply(search->secants, b, search->step));
+  search->decrement = inv_vector_dot(b, search->step.primal) / 2;
+  INV_TRY(search_line(search));
+  inv_vector_copy(change, 1, search->trial_gradient);
+  inv_vector_axpy(change, -1, search->gradient);
+  return inv_secants_add(search->secants, search->step, change);
+}
+
+InvStatus inv_search_step(InvSearch *search, InvVector *b) {
+  static InvStatus (*const METHODS[])(InvSearch *, const InvVector *) = {
+      [INV_MAP_NEWTON] = step_by_newton,
+      [INV_MAP_TRUST_REGION] = step_in_trust_region,
+      [INV_MAP_LBFGS] = step_by_lbfgs,
+  };
+  search->step_cg_iterations = 0;
+  search->decrement = INFINITY;
+  INV_TRY(METHODS[search->settings->method](search, b));
+  inv_vector_copy(b, 1, search->step.primal);
+  inv_vector_copy(search->gradient, 1, search->trial_gradient);
+  take_costs(search);
+  search->iterations++;
+  return INV_SUCCESS;
+}

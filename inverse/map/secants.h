@@ -1,0 +1,28 @@
+// The limited-memory BFGS approximation of the Hessian's inverse, built on the prior's covariance:
+// so it is BFGS in the prior's inner product, and does not depend on the mesh. All is collective.
+#ifndef INV_MAP_SECANTS_H
+#define INV_MAP_SECANTS_H
+
+#include "prior/prior.h"
+
+// A vector x beside R x, which recurrences keep up so that R itself is never applied.
+typedef struct {
+  InvVector *primal, *dual;
+} InvPair;
+
+InvStatus inv_pair_create(InvPool *pool, const InvLayout *layout, InvPair *pair);
+// y = a x + b y
+void inv_pair_axpby(InvPair y, double a, InvPair x, double b);
+
+typedef struct InvSecants InvSecants;
+
+// `tolerance` is that of the prior's solves.
+InvStatus inv_secants_create(InvPool *pool, InvPrior *prior, double tolerance, int capacity,
+                             InvSecants **secants);
+// Learns that the Hessian takes `step` to `change`, unless that is no positive curvature. The
+// oldest secant makes room.
+InvStatus inv_secants_add(InvSecants *secants, InvPair step, const InvVector *change);
+void inv_secants_clear(InvSecants *secants);
+InvStatus inv_secants_apply(InvSecants *secants, const InvVector *x, InvPair y);
+
+#endif

@@ -1,0 +1,223 @@
+#include "prior/elliptic.h"
+
+#include <math.h>
+
+#include "assembly/assembly.h"
+#include "form/product.h"
+#include "krylov/krylov.h"
+#include "prior/root.h"
+
+enum { MAX_MASS_ITERATIONS = 2000 };
+static const double ROUGH_TOLERANCE = 1e-3;
+
+typedef struct {
+  InvIntegral *integral;
+  InvOperator product;
+  InvVector *diagonal;
+} Matrix;
+
+struct InvElliptic {
+  InvPool *pool;
+  InvPde *pde;
+  const InvPdeField *field;
+  const InvPriorDescription *description;
+  const InvSolverSettings *settings;
+  InvFields *fields;
+  InvArguments arguments; // none: the matrices are constant
+
+  Matrix a, mass;
+  InvLinearSolver *solver; // of A
+  InvVector *jacobi;       // the inverse of the mass matrix's diagonal
+  InvKrylov mass_solver;
+  InvVector *dual; // M^-1 A x, for the last x
+  InvRoot *root;   // of M, or of A for a laplacian prior
+  InvVector *work[2];
+};
+
+static InvNode jet_product(InvGraph *graph, double factor, int test_jet, int trial_jet) {
+  const InvNode test = inv_graph_variable(graph, (InvVariable){INV_SLOT_ADJOINT, 0, test_jet});
+  const InvNode trial = inv_graph_variable(graph, (InvVariable){INV_SLOT_STATE, 0, trial_jet});
+  return inv_graph_multiply(graph, inv_graph_constant(graph, factor),
+                            inv_graph_multiply(graph, test, trial));
+}
+
+static InvStatus create_integral(const InvElliptic *elliptic, const InvPriorDescription *terms,
+                                 InvIntegral **integral) {
+  InvPde *pde = elliptic->pde;
+  InvGraph *graph = pde->graph;
+  InvNode density = jet_product(graph, terms->delta, 0, 0);
+  for (int i = 0; i < pde->mesh->dimension; i++)
+    for (int j = 0; j < pde->mesh->dimension; j++)
+      density = inv_graph_add(graph, density,
+                              jet_product(graph, terms->gamma * terms->theta[i][j], 1 + i, 1 + j));
+  const InvNode robin = jet_product(graph, terms->beta, 0, 0);
+  const int degree = 2 * elliptic->field->space->order + 1;
+  INV_TRY(inv_graph_status(graph));
+  INV_TRY(inv_integral_create(elliptic->pool, pde->mesh, graph,
+                              (InvSignature){.state = elliptic->fields}, integral));
+  INV_TRY(inv_integral_add(*integral, (InvDomain){INV_OVER_CELLS, .degree = degree}, density));
+  if (robin == INV_ZERO) return INV_SUCCESS;
+  return inv_integral_add(*integral, (InvDomain){INV_OVER_FACETS, .degree = degree}, robin);
+}
+
+static InvStatus new_vector(const InvElliptic *elliptic, InvVector **vector) {
+  return inv_vector_new(elliptic->pool, elliptic->fields->layout, INV_DOUBLE, vector);
+}
+
+static InvStatus create_matrix(InvElliptic *elliptic, const InvPriorDescription *terms,
+                               Matrix *matrix) {
+  InvPool *pool = elliptic->pool, *scratch;
+  const InvFields *fields = elliptic->fields;
+  const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, INV_DOUBLE, 0};
+  InvBilinear *bilinear;
+  InvDiagonal *diagonal;
+  INV_TRY(create_integral(elliptic, terms, &matrix->integral));
+  INV_TRY(inv_bilinear_create(pool, matrix->integral, settings, &bilinear));
+  INV_TRY(inv_bilinear_update(bilinear, &elliptic->arguments));
+  INV_TRY(inv_product_create(pool, bilinear, fields, fields, NULL, &matrix->product));
+  INV_TRY(new_vector(elliptic, &matrix->diagonal));
+  INV_TRY(inv_pool_create_child(pool, &scratch));
+  INV_TRY(inv_diagonal_create(scratch, bilinear, fields, &diagonal));
+  inv_diagonal_fill(diagonal, matrix->diagonal);
+  inv_pool_release(&scratch);
+  return INV_SUCCESS;
+}
+
+static InvStatus apply_diagonal(void *diagonal, InvTranspose transpose, const InvVector *x,
+                                InvVector *y) {
+  (void)transpose;
+  inv_vector_multiply(y, diagonal, x);
+  return INV_SUCCESS;
+}
+
+// By row sums, except on simplices of higher order, where some of those are not positive. There the
+// diagonal is scaled to the same total mass.
+static InvStatus lump_mass(InvElliptic *elliptic) {
+  const InvMesh *mesh = elliptic->pde->mesh;
+  Matrix *mass = &elliptic->mass;
+  InvVector *ones = elliptic->work[0], *sums = elliptic->work[1];
+  bool positive = true;
+  for (int b = 0; b < mesh->block_count; b++)
+    positive &= inv_shape_is_tensor(mesh->blocks[b].shape) || elliptic->field->space->order == 1;
+  INV_TRY(inv_agree(mesh->context, inv_vector_power(ones, ones, 0)));
+  INV_TRY(inv_operator_apply(mass->product, INV_PLAIN, ones, sums));
+  const double ratio = inv_vector_dot(ones, sums) / inv_vector_dot(ones, mass->diagonal);
+  inv_vector_copy(mass->diagonal, positive ? 1 : ratio, positive ? sums : mass->diagonal);
+  mass->product = (InvOperator){apply_diagonal, mass->diagonal};
+  return INV_SUCCESS;
+}
+
+InvStatus inv_elliptic_create(InvPool *pool, InvPde *pde, const InvPdeField *field,
+                              const InvPriorDescription *description,
+                              const InvSolverSettings *settings, InvElliptic **elliptic) {
+  InvElliptic *new;
+  INV_TRY(INV_NEW(pool, 1, &new));
+  *new = (InvElliptic){
+      .pool = pool, .pde = pde, .field = field, .description = description, .settings = settings};
+  INV_TRY(inv_fields_create(pool, pde->mesh, 1, &field->space, &new->fields));
+  for (int i = 0; i < 2; i++) INV_TRY(new_vector(new, &new->work[i]));
+  INV_TRY(new_vector(new, &new->dual));
+  INV_TRY(new_vector(new, &new->jacobi));
+  INV_TRY(create_matrix(new, description, &new->a));
+  INV_TRY(create_matrix(new, &(InvPriorDescription){.delta = 1}, &new->mass));
+  if (description->lumped_mass) INV_TRY(lump_mass(new));
+  INV_TRY(inv_vector_power(new->jacobi, new->mass.diagonal, -1));
+  new->mass_solver = (InvKrylov){.pool = pool,
+                                 .layout = new->fields->layout,
+                                 .precision = INV_DOUBLE,
+                                 .matrix = new->mass.product,
+                                 .preconditioner = {apply_diagonal, new->jacobi},
+                                 .scale = 1,
+                                 .max_iterations = MAX_MASS_ITERATIONS};
+  *elliptic = new;
+  return INV_SUCCESS;
+}
+
+static InvStatus solve_a(InvElliptic *elliptic, double tolerance, const InvVector *b,
+                         InvVector *x) {
+  if (!elliptic->solver) {
+    InvLinearSolver *solver;
+    INV_TRY(inv_linear_solver_create(elliptic->pool, elliptic->a.integral, NULL, elliptic->settings,
+                                     "prior", &solver));
+    INV_TRY(inv_linear_solver_update(solver, &elliptic->arguments));
+    elliptic->solver = solver;
+  }
+  return inv_linear_solver_solve(elliptic->solver, INV_PLAIN, tolerance, b, x);
+}
+
+static InvStatus solve_mass(InvElliptic *elliptic, double tolerance, const InvVector *b,
+                            InvVector *x) {
+  InvSolve solve = {.tolerance = tolerance, .b = b, .b_norm = inv_vector_norm(b), .x = x};
+  if (!isfinite(solve.b_norm))
+    return INV_FAIL(elliptic->pde->context, INV_ERROR_NOT_CONVERGED,
+                    "a vector of '%s' is not finite", elliptic->field->name);
+  if (solve.b_norm > 0) return inv_krylov_cg(&elliptic->mass_solver, &solve);
+  inv_vector_zero(x);
+  return INV_SUCCESS;
+}
+
+// A search asks for this at points that converge, so the last solution is a good start.
+static InvStatus apply_bilaplacian(InvElliptic *elliptic, double tolerance, const InvVector *x,
+                                   InvVector *y) {
+  InvVector *cold = elliptic->work[0], *warm = elliptic->work[1];
+  INV_TRY(inv_operator_apply(elliptic->a.product, INV_PLAIN, x, cold));
+  INV_TRY(inv_operator_apply(elliptic->mass.product, INV_PLAIN, elliptic->dual, warm));
+  inv_vector_axpby(warm, 1, cold, -1);
+  const double gain = inv_vector_norm(cold) / inv_vector_norm(warm);
+  if (gain > 1) {
+    INV_TRY(solve_mass(elliptic, fmin(0.1, tolerance * gain), warm, y));
+    inv_vector_axpy(elliptic->dual, 1, y);
+  } else {
+    INV_TRY(solve_mass(elliptic, tolerance, cold, elliptic->dual));
+  }
+  return inv_operator_apply(elliptic->a.product, INV_PLAIN, elliptic->dual, y);
+}
+
+static bool is_laplacian(const InvElliptic *elliptic) {
+  return elliptic->description->type == INV_PRIOR_LAPLACIAN;
+}
+
+static InvStatus apply_covariance(InvElliptic *elliptic, double tolerance, const InvVector *x,
+                                  InvVector *y) {
+  INV_TRY(solve_a(elliptic, tolerance, x, y));
+  if (is_laplacian(elliptic)) return INV_SUCCESS;
+  INV_TRY(inv_operator_apply(elliptic->mass.product, INV_PLAIN, y, elliptic->work[0]));
+  return solve_a(elliptic, tolerance, elliptic->work[0], y);
+}
+
+static InvStatus invert_roughly(void *self, InvTranspose transpose, const InvVector *x,
+                                InvVector *y) {
+  (void)transpose;
+  return (is_laplacian(self) ? solve_a : solve_mass)(self, ROUGH_TOLERANCE, x, y);
+}
+
+// A^-1 L noise has the covariance A^-1 L L^T A^-1.
+static InvStatus sample(InvElliptic *elliptic, double tolerance, const InvVector *noise,
+                        InvVector *y) {
+  const Matrix *square = is_laplacian(elliptic) ? &elliptic->a : &elliptic->mass;
+  if (!elliptic->root)
+    INV_TRY(inv_root_create(elliptic->pool, square->product,
+                            (InvOperator){invert_roughly, elliptic}, square->diagonal,
+                            &elliptic->root));
+  INV_TRY(inv_root_apply(elliptic->root, noise, elliptic->work[0]));
+  return solve_a(elliptic, tolerance, elliptic->work[0], y);
+}
+
+// A block is padded like a whole vector, so it can stand as one.
+static InvVector view_block(const InvElliptic *elliptic, const InvVector *whole) {
+  InvVector view = *whole;
+  view.layout = elliptic->fields->layout;
+  view.data = (double *)whole->data + whole->layout->offsets[elliptic->field->first];
+  return view;
+}
+
+InvStatus inv_elliptic_apply(InvElliptic *elliptic, InvEllipticOperator which, double tolerance,
+                             const InvVector *x, InvVector *y) {
+  const InvVector in = view_block(elliptic, x);
+  InvVector out = view_block(elliptic, y);
+  if (which == INV_ELLIPTIC_COVARIANCE) return apply_covariance(elliptic, tolerance, &in, &out);
+  if (which == INV_ELLIPTIC_INVERSE_MASS) return solve_mass(elliptic, tolerance, &in, &out);
+  if (which == INV_ELLIPTIC_SAMPLE) return sample(elliptic, tolerance, &in, &out);
+  if (is_laplacian(elliptic)) return inv_operator_apply(elliptic->a.product, INV_PLAIN, &in, &out);
+  return apply_bilaplacian(elliptic, tolerance, &in, &out);
+}

@@ -1,0 +1,27 @@
+// The prior of one continuous field, with the precision A or A M^-1 A. Every function is
+// collective, and works on the field's block of vectors of all the parameters, as those of prior.h
+// do.
+#ifndef INV_PRIOR_ELLIPTIC_H
+#define INV_PRIOR_ELLIPTIC_H
+
+#include "linear/linear_solver.h"
+#include "prior/description.h"
+
+typedef struct InvElliptic InvElliptic;
+
+// The arguments are borrowed. A's solver is made at its first use.
+InvStatus inv_elliptic_create(InvPool *pool, InvPde *pde, const InvPdeField *field,
+                              const InvPriorDescription *description,
+                              const InvSolverSettings *settings, InvElliptic **elliptic);
+
+typedef enum {
+  INV_ELLIPTIC_PRECISION,
+  INV_ELLIPTIC_COVARIANCE,
+  INV_ELLIPTIC_INVERSE_MASS,
+  INV_ELLIPTIC_SAMPLE, // from white noise, which may be in y itself
+} InvEllipticOperator;
+
+InvStatus inv_elliptic_apply(InvElliptic *elliptic, InvEllipticOperator which, double tolerance,
+                             const InvVector *x, InvVector *y);
+
+#endif

@@ -1,0 +1,253 @@
+#include "prior/prior.h"
+
+#include <math.h>
+
+#include "exchange/collective.h"
+#include "prior/elliptic.h"
+#include "prior/root.h"
+
+static const double TIGHT_TOLERANCE = 1e-12;
+
+struct InvPriorPart {
+  const InvPdeField *field;
+  InvPriorDescription description;
+  InvElliptic *elliptic; // null for independent values
+  int32_t first, count;  // among the owned entries
+};
+
+InvStatus inv_check_layout(const InvVector *vector, const InvLayout *layout, const char *name) {
+  if (vector && vector->layout == layout) return INV_SUCCESS;
+  return INV_FAIL(layout->context, INV_ERROR_INPUT, "expected a %s vector of this PDE", name);
+}
+
+static InvStatus create(InvPde *pde, InvPool **pool, InvPrior **prior) {
+  INV_TRY(inv_pde_close(pde));
+  INV_TRY(inv_pool_create(pde->context, pool));
+  INV_TRY(inv_pool_keep(*pool, pde->pool));
+  INV_TRY(INV_NEW(*pool, 1, prior));
+  const InvLayout *layout = pde->signature.parameter->layout;
+  **prior = (InvPrior){.pool = *pool, .pde = pde, .layout = layout};
+  INV_TRY(INV_NEW(*pool, layout->owned, &(*prior)->host));
+  INV_TRY(INV_NEW(*pool, layout->block_count, &(*prior)->parts));
+  int32_t first = 0;
+  for (const InvPdeField *field = pde->fields; field < pde->fields + pde->field_count; field++) {
+    if (field->slot != INV_SLOT_PARAMETER) continue;
+    const int32_t count = layout->blocks[field->first].owned;
+    (*prior)->parts[field->first] = (InvPriorPart){field, .first = first, .count = count};
+    first += count;
+  }
+  return inv_solver_settings_create(*pool, &(*prior)->solver_settings);
+}
+
+InvStatus inv_prior_create(InvPde *pde, InvPrior **prior) {
+  InvPool *pool = NULL;
+  const InvStatus status = inv_agree(pde->context, create(pde, &pool, prior));
+  if (status) {
+    inv_pool_release(&pool);
+    *prior = NULL;
+  }
+  return status;
+}
+
+void inv_prior_destroy(InvPrior **prior) {
+  if (!prior || !*prior) return;
+  InvPool *pool = (*prior)->pool;
+  *prior = NULL;
+  inv_pool_release(&pool);
+}
+
+static InvStatus set(InvPrior *prior, const char *parameter, const char *name, const char *value) {
+  InvContext *context = prior->pde->context;
+  const InvPdeField *field;
+  if (!parameter || !name || !value)
+    return INV_FAIL(context, INV_ERROR_INPUT, "an argument is null");
+  if (prior->closed)
+    return INV_FAIL(context, INV_ERROR_INPUT, "a prior cannot change after its first use");
+  INV_TRY(inv_pde_find_field(prior->pde, parameter, &field));
+  if (field->slot != INV_SLOT_PARAMETER)
+    return INV_FAIL(context, INV_ERROR_INPUT, "'%s' is not a parameter", parameter);
+  return inv_prior_description_set(prior->pool, &prior->parts[field->first].description, name,
+                                   value);
+}
+
+InvStatus inv_prior_set(InvPrior *prior, const char *parameter, const char *name,
+                        const char *value) {
+  return inv_agree(prior->pde->context, set(prior, parameter, name, value));
+}
+
+static InvStatus fill(InvPrior *prior, const InvPdeField *field, const char *text,
+                      InvVector *vector) {
+  if (field->space->kind == INV_SPACE_LAGRANGE)
+    return inv_pde_interpolate(prior->pde, field->name, text, vector);
+  const int count = (int)field->space->global_size;
+  double *numbers;
+  INV_TRY(INV_NEW(prior->pool, count, &numbers));
+  INV_TRY(inv_prior_read_numbers(prior->pool, prior->pde, text, count, numbers));
+  return inv_pde_set_numbers(prior->pde, field->name, count, numbers, vector);
+}
+
+// Of the part's entries in the prior's host array.
+static InvStatus check_range(const InvPrior *prior, const InvPriorPart *part, bool positive) {
+  const double *values = prior->host + part->first;
+  for (int32_t i = 0; i < part->count; i++)
+    if (!isfinite(values[i]) || (positive && values[i] <= 0))
+      return INV_FAIL(prior->pde->context, INV_ERROR_INPUT, "it must be %s, not %g",
+                      isfinite(values[i]) ? "positive" : "finite", values[i]);
+  return INV_SUCCESS;
+}
+
+static void transform(InvPrior *prior, const InvPriorPart *part, double (*function)(double)) {
+  double *values = prior->host + part->first;
+  for (int32_t i = 0; i < part->count; i++) values[i] = function(values[i]);
+}
+
+// Sets the part of a vector from a setting, if that was given.
+static InvStatus read_values(InvPrior *prior, const InvPriorPart *part, InvPriorKey key,
+                             InvVector *vector) {
+  const char *text = part->description.texts[key];
+  if (!text) return INV_SUCCESS;
+  InvStatus status = fill(prior, part->field, text, vector);
+  inv_vector_to_host(vector, prior->host);
+  if (!status) status = check_range(prior, part, key != INV_PRIOR_MEAN);
+  if (status) inv_error_prefix(prior->pde->context, "%s", inv_prior_keys[key]);
+  if (key == INV_PRIOR_MEDIAN) transform(prior, part, log);
+  inv_vector_from_host(vector, prior->host);
+  return inv_agree(prior->pde->context, status);
+}
+
+static bool is_lognormal(const InvPriorPart *part) {
+  return part->description.type == INV_PRIOR_LOGNORMAL;
+}
+
+static InvStatus close_part(InvPrior *prior, InvPriorPart *part) {
+  InvPriorDescription *description = &part->description;
+  part->elliptic = NULL;
+  INV_TRY(inv_prior_description_read(prior->pool, prior->pde, part->field->space, description));
+  INV_TRY(read_values(prior, part, INV_PRIOR_MEAN, prior->mean));
+  INV_TRY(read_values(prior, part, INV_PRIOR_MEDIAN, prior->mean));
+  if (is_lognormal(part) && !prior->logarithmic)
+    INV_TRY(inv_vector_new(prior->pool, prior->layout, INV_DOUBLE, &prior->logarithmic));
+  if (description->type == INV_PRIOR_GAUSSIAN || is_lognormal(part))
+    return read_values(prior, part, INV_PRIOR_STD, prior->std);
+  return inv_elliptic_create(prior->pool, prior->pde, part->field, description,
+                             prior->solver_settings, &part->elliptic);
+}
+
+static void mark_logarithms(InvPrior *prior) {
+  for (int b = 0; b < prior->layout->block_count; b++) {
+    const InvPriorPart *part = &prior->parts[b];
+    for (int32_t i = 0; i < part->count; i++) prior->host[part->first + i] = is_lognormal(part);
+  }
+  inv_vector_from_host(prior->logarithmic, prior->host);
+}
+
+InvStatus inv_prior_close(InvPrior *prior) {
+  if (prior->closed) return INV_SUCCESS;
+  InvContext *context = prior->pde->context;
+  INV_TRY(inv_vector_new(prior->pool, prior->layout, INV_DOUBLE, &prior->mean));
+  INV_TRY(inv_vector_new(prior->pool, prior->layout, INV_DOUBLE, &prior->std));
+  INV_TRY(inv_vector_new(prior->pool, prior->layout, INV_DOUBLE, &prior->inverse_std));
+  INV_TRY(inv_vector_power(prior->std, prior->std, 0));
+  for (int b = 0; b < prior->layout->block_count; b++) {
+    const InvStatus status = inv_agree(context, close_part(prior, &prior->parts[b]));
+    if (status) inv_error_prefix(context, "the prior of '%s'", prior->parts[b].field->name);
+    INV_TRY(status);
+  }
+  if (prior->logarithmic) mark_logarithms(prior);
+  INV_TRY(inv_agree(context, inv_vector_power(prior->inverse_std, prior->std, -1)));
+  prior->closed = true;
+  return INV_SUCCESS;
+}
+
+// Overwrites the fields' blocks of y, once the independent coordinates have theirs.
+static InvStatus apply_to_fields(InvPrior *prior, InvEllipticOperator which, double tolerance,
+                                 const InvVector *x, InvVector *y) {
+  static const char *const LABELS[] = {"prior precision", "prior covariance", "mass solve",
+                                       "prior sample"};
+  const double start = inv_clock();
+  for (int b = 0; b < prior->layout->block_count; b++)
+    if (prior->parts[b].elliptic)
+      INV_TRY(inv_elliptic_apply(prior->parts[b].elliptic, which, tolerance, x, y));
+  inv_timer_add(prior->pde->context, LABELS[which], start);
+  return INV_SUCCESS;
+}
+
+InvStatus inv_prior_apply_precision(InvPrior *prior, const InvVector *x, InvVector *y) {
+  inv_vector_multiply(y, prior->inverse_std, x);
+  inv_vector_multiply(y, prior->inverse_std, y);
+  return apply_to_fields(prior, INV_ELLIPTIC_PRECISION, TIGHT_TOLERANCE, x, y);
+}
+
+InvStatus inv_prior_apply_covariance(InvPrior *prior, double tolerance, const InvVector *x,
+                                     InvVector *y) {
+  inv_vector_multiply(y, prior->std, x);
+  inv_vector_multiply(y, prior->std, y);
+  return apply_to_fields(prior, INV_ELLIPTIC_COVARIANCE, tolerance, x, y);
+}
+
+InvStatus inv_prior_solve_mass(InvPrior *prior, double tolerance, const InvVector *x,
+                               InvVector *y) {
+  inv_vector_copy(y, 1, x);
+  return apply_to_fields(prior, INV_ELLIPTIC_INVERSE_MASS, tolerance, x, y);
+}
+
+InvStatus inv_prior_draw(InvPrior *prior, uint64_t seed, uint64_t stream, double tolerance,
+                         InvVector *sample) {
+  inv_vector_randomize(sample, seed, stream);
+  inv_vector_multiply(sample, prior->std, sample);
+  return apply_to_fields(prior, INV_ELLIPTIC_SAMPLE, tolerance, sample, sample);
+}
+
+InvStatus inv_prior_sum_block(InvPrior *prior, const InvVector *x, int block, double *sum) {
+  const InvPriorPart *part = &prior->parts[block];
+  inv_vector_to_host(x, prior->host);
+  *sum = 0;
+  for (int32_t i = 0; i < part->count; i++) *sum += prior->host[part->first + i];
+  return inv_all_reduce(prior->pde->context, INV_REAL64, 1, INV_SUM, sum);
+}
+
+// Lognormal parameters are a few zones and rates, so their way through the host costs nothing.
+void inv_prior_to_values(InvPrior *prior, const InvVector *coordinates, InvVector *values) {
+  inv_vector_copy(values, 1, coordinates);
+  if (!prior->logarithmic) return;
+  inv_vector_to_host(values, prior->host);
+  for (int b = 0; b < prior->layout->block_count; b++)
+    if (is_lognormal(&prior->parts[b])) transform(prior, &prior->parts[b], exp);
+  inv_vector_from_host(values, prior->host);
+}
+
+InvStatus inv_prior_to_coordinates(InvPrior *prior, const InvVector *values,
+                                   InvVector *coordinates) {
+  InvContext *context = prior->pde->context;
+  InvStatus status = INV_SUCCESS;
+  inv_vector_to_host(values, prior->host);
+  for (int b = 0; !status && b < prior->layout->block_count; b++) {
+    const InvPriorPart *part = &prior->parts[b];
+    status = check_range(prior, part, is_lognormal(part));
+    if (status) inv_error_prefix(context, "the value of '%s'", part->field->name);
+    if (is_lognormal(part)) transform(prior, part, log);
+  }
+  INV_TRY(inv_agree(context, status));
+  inv_vector_from_host(coordinates, prior->host);
+  return INV_SUCCESS;
+}
+
+static InvStatus prepare_output(InvPrior *prior, const InvVector *parameter) {
+  INV_TRY(inv_check_layout(parameter, prior->layout, "parameter"));
+  return inv_prior_close(prior);
+}
+
+InvStatus inv_prior_get_mean(InvPrior *prior, InvVector *parameter) {
+  INV_TRY(inv_agree(prior->pde->context, prepare_output(prior, parameter)));
+  inv_prior_to_values(prior, prior->mean, parameter);
+  return INV_SUCCESS;
+}
+
+InvStatus inv_prior_sample(InvPrior *prior, uint64_t seed, uint64_t index, InvVector *parameter) {
+  InvContext *context = prior->pde->context;
+  INV_TRY(inv_agree(context, prepare_output(prior, parameter)));
+  INV_TRY(inv_agree(context, inv_prior_draw(prior, seed, index, TIGHT_TOLERANCE, parameter)));
+  inv_vector_axpy(parameter, 1, prior->mean);
+  inv_prior_to_values(prior, parameter, parameter);
+  return INV_SUCCESS;
+}

@@ -1,0 +1,56 @@
+// The prior as the rest of the layer sees it. It is Gaussian in the coordinates: a parameter's
+// values or, for a lognormal one, their logarithms. Every function is collective, and its vectors
+// are distinct, in double precision, with the layout of the PDE's parameters.
+#ifndef INV_PRIOR_PRIOR_H
+#define INV_PRIOR_PRIOR_H
+
+#include <inverse/prior.h>
+
+#include "linear/linear_solver.h"
+#include "pde/pde.h"
+
+typedef struct InvPriorPart InvPriorPart;
+
+struct InvPrior {
+  InvPool *pool;
+  InvPde *pde;
+  const InvLayout *layout;
+  InvSolverSettings *solver_settings; // for the solvers that are yet to be made
+  InvPriorPart *parts;                // one for each block of the layout
+
+  // These are complete once the prior is closed.
+  bool closed;
+  InvVector *mean;
+  InvVector *logarithmic;       // 1 where a coordinate is a logarithm, and else 0; null if none is
+  InvVector *std, *inverse_std; // of the independent coordinates; 1 at the others
+  double *host;                 // room for the owned entries of a vector
+};
+
+// Checks the settings, and does nothing the second time. What follows needs a closed prior.
+InvStatus inv_prior_close(InvPrior *prior);
+
+// y = R x, to round-off. Its mass solves start from those of the last call.
+InvStatus inv_prior_apply_precision(InvPrior *prior, const InvVector *x, InvVector *y);
+// y = R^-1 x, with solves to `tolerance`.
+InvStatus inv_prior_apply_covariance(InvPrior *prior, double tolerance, const InvVector *x,
+                                     InvVector *y);
+// y = M^-1 x, with solves to `tolerance`.
+InvStatus inv_prior_solve_mass(InvPrior *prior, double tolerance, const InvVector *x, InvVector *y);
+
+// A sample of mean zero and covariance R^-1, with solves to `tolerance`.
+InvStatus inv_prior_draw(InvPrior *prior, uint64_t seed, uint64_t stream, double tolerance,
+                         InvVector *sample);
+
+// The sum of one parameter's entries.
+InvStatus inv_prior_sum_block(InvPrior *prior, const InvVector *x, int block, double *sum);
+
+// Between coordinates and the values that expressions see; the two may be one vector. A value that
+// has no logarithm is an error.
+void inv_prior_to_values(InvPrior *prior, const InvVector *coordinates, InvVector *values);
+InvStatus inv_prior_to_coordinates(InvPrior *prior, const InvVector *values,
+                                   InvVector *coordinates);
+
+// An application's vector, which must have this layout: the name says what it should be.
+InvStatus inv_check_layout(const InvVector *vector, const InvLayout *layout, const char *name);
+
+#endif

@@ -1,0 +1,22 @@
+// A factor L with L L^T = B, for a symmetric positive definite B, by products with B alone.
+//
+// With S the inverse square root of B's diagonal, L = S^-1 sqrt(S B S), and the square root is a
+// Chebyshev polynomial. So L does not depend on the order of the dofs or on the partition, and
+// applying it needs no reduction. Both functions are collective.
+#ifndef INV_PRIOR_ROOT_H
+#define INV_PRIOR_ROOT_H
+
+#include "vector/operator.h"
+
+typedef struct InvRoot InvRoot;
+
+// `inverse` need only be rough. The matrix is borrowed.
+InvStatus inv_root_create(InvPool *pool, InvOperator matrix, InvOperator inverse,
+                          const InvVector *diagonal, InvRoot **root);
+// y = L x. The vectors may be the same.
+InvStatus inv_root_apply(InvRoot *root, const InvVector *x, InvVector *y);
+
+// y = x^exponent, entry by entry, through the host: for set-ups. Not collective.
+InvStatus inv_vector_power(InvVector *y, const InvVector *x, double exponent);
+
+#endif
