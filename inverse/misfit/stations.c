@@ -74,47 +74,34 @@ static int compare_visits(const void *left, const void *right) {
   return order ? order : (a->row > b->row) - (a->row < b->row);
 }
 
-static InvStatus refuse(const Survey *survey, const Visit *visit, double distance,
-                        const char *from) {
-  const double *x = visit->position;
-  char third[32] = "";
-  if (survey->pde->mesh->dimension == 3) (void)snprintf(third, sizeof third, ", %.10g", x[2]);
-  return inv_table_blame(survey->table, survey->rows[visit->row].row,
-                         INV_FAIL(survey->table->context, INV_ERROR_INPUT,
-                                  "the point (%.10g, %.10g%s) lies at a distance of %.3g %s", x[0],
-                                  x[1], third, distance, from));
+static InvStatus blame(const Survey *survey, const Visit *visit, InvStatus status) {
+  return inv_table_blame(survey->table, survey->rows[visit->row].row, status);
 }
 
 static InvStatus snap(const Survey *survey, int64_t count, const Visit *visits) {
+  const InvObservations *table = survey->table;
   double *distances;
   INV_TRY(INV_NEW(survey->scratch, count, &distances));
-  INV_TRY(inv_mesh_nearest(survey->pde->mesh, survey->table->snap_to, count,
+  INV_TRY(inv_mesh_nearest(survey->pde->mesh, table->snap_to, count,
                            (const double(*)[3])survey->positions, survey->positions, distances));
   for (int64_t i = 0; i < count; i++)
-    if (distances[i] > survey->table->snap_within)
-      return refuse(survey, &visits[i], distances[i],
-                    "from the facets that it snaps to, which is more than `within`");
+    if (distances[i] > table->snap_within)
+      return blame(survey, &visits[i],
+                   INV_FAIL(table->context, INV_ERROR_INPUT,
+                            "the point lies %.3g from '%s', and may snap only within %g",
+                            distances[i], table->snap_to, table->snap_within));
   return INV_SUCCESS;
 }
 
-// The mesh has refused one of the distinct points. Bisection finds it, and so the table's row.
-static InvStatus refuse_outsider(const Survey *survey, int64_t count, const Visit *visits) {
-  InvMesh *mesh = survey->pde->mesh;
-  const double(*positions)[3] = (const double(*)[3])survey->positions;
-  int64_t first = 0;
-  while (count > 1) {
-    int32_t found_count;
-    InvLocation *found;
-    const int64_t half = count / 2;
-    const InvStatus status =
-        inv_mesh_locate(survey->scratch, mesh, half, positions + first, &found_count, &found);
-    if (status && status != INV_ERROR_INPUT) return status;
-    first += status ? 0 : half;
-    count = status ? half : count - half;
-  }
-  double nearest[1][3], distance;
-  INV_TRY(inv_mesh_nearest(mesh, NULL, 1, positions + first, nearest, &distance));
-  return refuse(survey, &visits[first], distance, "outside the mesh");
+// The mesh has refused one of the distinct points, which asking again traces to the table's row.
+static InvStatus blame_outsider(const Survey *survey, int64_t count, const Visit *visits) {
+  int32_t found_count;
+  InvLocation *found;
+  int64_t refused = -1;
+  const InvStatus status = inv_mesh_locate_or_refuse(survey->scratch, survey->pde->mesh, count,
+                                                     (const double(*)[3])survey->positions,
+                                                     &found_count, &found, &refused);
+  return refused < 0 ? INV_ERROR_INPUT : blame(survey, &visits[refused], status);
 }
 
 // Locates each distinct point once, and makes a site of those that this rank's rows visit.
@@ -142,7 +129,7 @@ static InvStatus create_sites(InvPool *pool, Survey *survey, InvStations *statio
   const InvStatus status =
       inv_sites_at_points(pool, survey->pde->mesh, count, (const double(*)[3])survey->positions,
                           sites, chosen, &stations->sites);
-  return status == INV_ERROR_INPUT ? refuse_outsider(survey, count, distinct) : status;
+  return status == INV_ERROR_INPUT ? blame_outsider(survey, count, distinct) : status;
 }
 
 static InvStatus create(InvPool *pool, Survey *survey, int count, const InvVariable *variables,

@@ -1,0 +1,162 @@
+// The search for the MAP point.
+#include <math.h>
+
+#include "support/problem.h"
+
+static const char *const METHODS[] = {"newton", "trust-region", "lbfgs"};
+
+static InvReport *search(const Problem *problem, InvVector *parameter) {
+  InvReport *report;
+  assert_ok(inv_map_solve(problem->model, parameter, &report));
+  assert_near(inv_report_number(keep_report(report), "converged"), 1, 0);
+  return report;
+}
+
+static double rate_of(const Problem *problem, const InvVector *parameter) {
+  double rate;
+  assert_ok(inv_pde_get_numbers(problem->pde, "rate", parameter, 1, &rate));
+  return rate;
+}
+
+// The state at x = 1 is rate / 2. One reading of the logarithm's is Gaussian in that of the rate.
+static void lognormal_posterior_in_closed_form(void **state) {
+  (void)state;
+  const Problem problem =
+      problem_without_data((ProblemText){.rate = "type=lognormal;median=1e-4;std=2",
+                                         .domain = "dot(grad(u), grad(p)) - rate * p",
+                                         .settings = "map.rel_tolerance=1e-10"});
+  assert_ok(inv_model_add_observations(
+      problem.model,
+      table_create("log(2 * u)", "noise_std=1", 1, "x,y,value", (double[]){1, 0.4, log(0.1)})));
+  const InvReport *report = search(&problem, problem.parameter);
+  assert_near(log(rate_of(&problem, problem.parameter)), 0.2 * log(1e-4) + 0.8 * log(0.1), 1e-8);
+  assert_near(inv_report_number(report, "cost"), pow(log(1e3), 2) / (2 * 5), 1e-9);
+}
+
+static void the_methods_agree(void **state) {
+  (void)state;
+  const Problem problem = problem_create((ProblemText){
+      .cells = 6, .experiments = 2, .source = "-p", .settings = "map.rel_tolerance=1e-9"});
+  InvVector *points[3];
+  for (int i = 0; i < 3; i++) {
+    assert_ok(inv_model_set(problem.model, "map.method", METHODS[i]));
+    points[i] = problem_parameter(&problem, NULL);
+    const InvReport *report = search(&problem, points[i]);
+    double norm;
+    assert_ok(inv_model_get_gradient(problem.model, NULL, &norm));
+    assert_near(norm / inv_report_number(report, "initial.gradient_norm"), 0, 1e-8);
+    assert_near(vector_distance(points[i], points[0]), 0, 1e-6);
+  }
+}
+
+static void iterations_do_not_grow_with_the_mesh(void **state) {
+  (void)state;
+  double iterations[2];
+  for (int i = 0; i < 2; i++) {
+    const Problem problem = problem_create(
+        (ProblemText){.cells = 6 << 2 * i, .order = 1, .settings = "solver.direct=false"});
+    iterations[i] = inv_report_number(search(&problem, problem.parameter), "cg_iterations");
+  }
+  assert_true(iterations[1] <= 1.5 * iterations[0]);
+}
+
+// The first full step goes to a negative rate, where the source has no value.
+static void a_failed_trial_shortens_the_step(void **state) {
+  (void)state;
+  for (int i = 0; i < 3; i++) {
+    const Problem problem = problem_without_data(
+        (ProblemText){.rate = "type=gaussian;mean=1;std=1e3",
+                      .domain = "(1 + 0.01 * u^2) * dot(grad(u), grad(p)) - sqrt(rate) * p"});
+    assert_ok(inv_model_set(problem.model, "map.method", METHODS[i]));
+    assert_ok(inv_model_add_observations(
+        problem.model,
+        table_create("u + u^3 / 300", "noise_std=0.01", 1, "x,y,value", (double[]){1, 0.5, 0.05})));
+    search(&problem, problem.parameter);
+    assert_near(rate_of(&problem, problem.parameter), 0.01, 1e-6);
+  }
+}
+
+// Near m = 0 the cost is concave, so the full Hessian's first direction has negative curvature.
+static void negative_curvature_and_a_vanishing_gradient(void **state) {
+  (void)state;
+  const Problem problem =
+      problem_create((ProblemText){.domain = "dot(grad(u), grad(p)) - m^2 * p",
+                                   .truth = "1",
+                                   .settings = "map.gauss_newton_iterations=0"});
+  watch_warnings();
+  for (int i = 0; i < 3; i++) {
+    assert_ok(inv_model_set(problem.model, "map.method", METHODS[i]));
+    const InvReport *report = search(&problem, problem_parameter(&problem, "0.05"));
+    assert_true(inv_report_number(report, "misfit") < 2 * PROBLEM_ROWS);
+  }
+  assert_false(warned_of("vanishes"));
+  search(&problem, problem.parameter);
+  assert_true(warned_of("gradient by 'm' vanishes"));
+}
+
+static int stop_on_the_last_rank(const InvReport *report, const InvVector *parameter, void *calls) {
+  (void)parameter;
+  ++*(int *)calls;
+  return inv_report_number(report, "newton_iterations") > 1 &&
+         test_context()->rank == test_context()->size - 1;
+}
+
+static void assert_stops_after_two_steps(const Problem *problem, InvStatus status,
+                                         const char *text) {
+  InvReport *report;
+  InvVector *parameter = problem_parameter(problem, NULL);
+  double misfit;
+  assert_fails(inv_map_solve(problem->model, parameter, &report), status, text);
+  assert_near(inv_report_number(keep_report(report), "converged"), 0, 0);
+  assert_near(inv_report_number(report, "newton_iterations"), 2, 0);
+  assert_ok(inv_model_solve(problem->model, parameter));
+  assert_ok(inv_model_get_cost(problem->model, &misfit, NULL));
+  assert_near(inv_report_number(report, "misfit"), misfit, 1e-8 * misfit);
+  assert_true(misfit < inv_report_number(report, "initial.misfit"));
+}
+
+static void a_search_that_stops_keeps_its_best_point(void **state) {
+  (void)state;
+  const Problem problem = problem_create((ProblemText){0});
+  int calls = 0;
+  inv_map_set_progress(problem.model, stop_on_the_last_rank, &calls);
+  assert_stops_after_two_steps(&problem, INV_ERROR_INTERRUPTED, "interrupted");
+  assert_int_equal(calls, 3);
+  inv_map_set_progress(problem.model, NULL, NULL);
+  model_configure(problem.model, "map.max_iterations=2");
+  assert_stops_after_two_steps(&problem, INV_ERROR_NOT_CONVERGED, "in 2 steps");
+}
+
+static void the_decrement_ends_a_search_at_round_off(void **state) {
+  (void)state;
+  const Problem problem = problem_create((ProblemText){.settings = "map.rel_tolerance=0"});
+  const double cost = inv_report_number(search(&problem, problem.parameter), "cost");
+  const InvReport *again = search(&problem, problem.parameter);
+  assert_near(inv_report_number(again, "newton_iterations"), 0, 1);
+  model_configure(problem.model, "map.abs_tolerance=1e-3");
+  const InvReport *rough = search(&problem, problem_parameter(&problem, NULL));
+  assert_near(inv_report_number(rough, "cost"), cost, 1e-3);
+}
+
+static void misuse_is_refused(void **state) {
+  (void)state;
+  const Problem problem = problem_create((ProblemText){.rate = "type=lognormal;std=1"});
+  InvModel *model = problem.model;
+  assert_fails(inv_model_set(model, "map.rel_tolerence", "1"), INV_ERROR_INPUT, "rel_tolerance");
+  assert_fails(inv_map_solve(model, problem_state(&problem), NULL), INV_ERROR_INPUT, "parameter");
+  assert_ok(inv_model_solve(model, problem.parameter));
+  assert_fails(inv_model_set(model, "solver.direct", "true"), INV_ERROR_INPUT, "first solve");
+  assert_fails(inv_observations_set(problem.table, "noise_std", "1"), INV_ERROR_INPUT, "model");
+  inv_vector_zero(problem.parameter);
+  assert_fails(inv_map_solve(model, problem.parameter, NULL), INV_ERROR_INPUT,
+               "'rate': it must be positive");
+}
+
+INV_TEST_MAIN(cmocka_unit_test(lognormal_posterior_in_closed_form),
+              cmocka_unit_test(the_methods_agree),
+              cmocka_unit_test(iterations_do_not_grow_with_the_mesh),
+              cmocka_unit_test(a_failed_trial_shortens_the_step),
+              cmocka_unit_test(negative_curvature_and_a_vanishing_gradient),
+              cmocka_unit_test(a_search_that_stops_keeps_its_best_point),
+              cmocka_unit_test(the_decrement_ends_a_search_at_round_off),
+              cmocka_unit_test(misuse_is_refused))
