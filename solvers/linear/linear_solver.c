@@ -175,6 +175,12 @@ InvStatus inv_linear_solver_solve(InvLinearSolver *solver, InvTranspose transpos
   return status;
 }
 
+InvStatus inv_linear_solver_project(InvLinearSolver *solver, InvTranspose transpose, InvVector *x) {
+  if (!solver->constants) INV_TRY(inv_agree(solver->system.context, prepare(solver)));
+  (transpose ? inv_constants_make_consistent : inv_constants_remove_means)(solver->constants, x);
+  return INV_SUCCESS;
+}
+
 InvOperator inv_linear_solver_matrix(InvLinearSolver *solver) {
   return inv_stored_form_operator(&solver->system.exact);
 }

@@ -30,6 +30,9 @@ InvStatus inv_linear_solver_update(InvLinearSolver *solver, const InvArguments *
 // singular or not finite, the result is INV_ERROR_NOT_CONVERGED and the solver stays usable.
 InvStatus inv_linear_solver_solve(InvLinearSolver *solver, InvTranspose transpose, double tolerance,
                                   const InvVector *b, InvVector *x);
+// After an update. Removes the means of the floating components from a solution or, transposed, the
+// part of a residual that no solution balances.
+InvStatus inv_linear_solver_project(InvLinearSolver *solver, InvTranspose transpose, InvVector *x);
 // The block itself, in double precision, with essential dofs as in inv_product_create.
 InvOperator inv_linear_solver_matrix(InvLinearSolver *solver);
 // Of the last solve.
