@@ -7,27 +7,34 @@ static const double STEP_ROUND_OFF = 1e-11;
 
 struct InvJacobian {
   InvIntegral *residual;
-  const InvGauge *gauge;
+  InvContext *context;
   InvLinearSolver *solver;
   unsigned slots;
   bool uses_time; // as opposed to the time step alone
+  bool floats;    // some field has a zero mean
   bool current;   // the solver is set up at `level`
   InvLevel level;
 };
 
-InvStatus inv_jacobian_create(InvPool *pool, InvIntegral *residual, const InvGauge *gauge,
+InvStatus inv_jacobian_create(InvPool *pool, const InvPde *pde, InvIntegral *residual,
                               const InvSolverSettings *settings, InvJacobian **jacobian) {
   const unsigned along = 1U << INV_SLOT_STATE;
   const InvVariable time = {INV_SLOT_TIME, 0, 0};
   INV_TRY(INV_NEW(pool, 1, jacobian));
   **jacobian = (InvJacobian){
       .residual = residual,
-      .gauge = gauge,
+      .context = pde->context,
       .slots = inv_integral_slots(residual, INV_SLOT_ADJOINT, along),
       .uses_time = inv_integral_depends_on(residual, INV_SLOT_ADJOINT, along, time),
   };
-  return inv_linear_solver_create(pool, residual, &gauge->fixed, settings, "state",
-                                  &(*jacobian)->solver);
+  INV_TRY(inv_linear_solver_create(pool, residual, &pde->essential, settings, "state",
+                                   &(*jacobian)->solver));
+  for (int f = 0; f < pde->field_count; f++) {
+    if (!pde->fields[f].zero_mean) continue;
+    inv_linear_solver_set_zero_mean((*jacobian)->solver, pde->fields[f].first);
+    (*jacobian)->floats = true;
+  }
+  return INV_SUCCESS;
 }
 
 bool inv_jacobian_depends_on(const InvJacobian *jacobian, InvSlot slot) {
@@ -60,7 +67,7 @@ InvStatus inv_jacobian_set_iterate(InvJacobian *jacobian, const InvArguments *ar
   jacobian->current = false;
   jacobian->level.arguments = *arguments;
   INV_TRY(inv_linear_solver_update(jacobian->solver, &jacobian->level.arguments));
-  inv_timer_add(arguments->vectors[INV_SLOT_STATE]->layout->context, "Jacobian set-up", start);
+  inv_timer_add(jacobian->context, "Jacobian set-up", start);
   return INV_SUCCESS;
 }
 
@@ -72,9 +79,15 @@ InvStatus inv_jacobian_set_level(InvJacobian *jacobian, const InvLevel *level) {
   return INV_SUCCESS;
 }
 
+InvStatus inv_jacobian_project(InvJacobian *jacobian, const InvArguments *arguments,
+                               InvTranspose transpose, InvVector *x) {
+  if (!jacobian->floats) return INV_SUCCESS;
+  if (!jacobian->level.arguments.vectors[INV_SLOT_STATE])
+    INV_TRY(inv_jacobian_set_iterate(jacobian, arguments));
+  return inv_linear_solver_project(jacobian->solver, transpose, x);
+}
+
 InvStatus inv_jacobian_solve(InvJacobian *jacobian, InvTranspose transpose, double tolerance,
                              const InvVector *b, InvVector *x) {
-  INV_TRY(inv_linear_solver_solve(jacobian->solver, transpose, tolerance, b, x));
-  inv_gauge_project(jacobian->gauge, INV_PLAIN, x);
-  return INV_SUCCESS;
+  return inv_linear_solver_solve(jacobian->solver, transpose, tolerance, b, x);
 }

@@ -4,13 +4,13 @@
 #define INV_FORWARD_JACOBIAN_H
 
 #include "forward/forward.h"
-#include "forward/gauge.h"
 #include "linear/linear_solver.h"
+#include "pde/pde.h"
 
 typedef struct InvJacobian InvJacobian;
 
 // The arguments are borrowed.
-InvStatus inv_jacobian_create(InvPool *pool, InvIntegral *residual, const InvGauge *gauge,
+InvStatus inv_jacobian_create(InvPool *pool, const InvPde *pde, InvIntegral *residual,
                               const InvSolverSettings *settings, InvJacobian **jacobian);
 // Whether it serves the residual of another experiment too.
 bool inv_jacobian_serves(const InvJacobian *jacobian, InvIntegral *residual);
@@ -20,7 +20,9 @@ bool inv_jacobian_depends_on(const InvJacobian *jacobian, InvSlot slot);
 InvStatus inv_jacobian_set_level(InvJacobian *jacobian, const InvLevel *level);
 InvStatus inv_jacobian_set_iterate(InvJacobian *jacobian, const InvArguments *arguments);
 
-// As inv_linear_solver_solve, for a right-hand side that the gauge has projected.
+// As their namesakes of linear_solver.h. The first does nothing unless a field has a zero mean.
+InvStatus inv_jacobian_project(InvJacobian *jacobian, const InvArguments *arguments,
+                               InvTranspose transpose, InvVector *x);
 InvStatus inv_jacobian_solve(InvJacobian *jacobian, InvTranspose transpose, double tolerance,
                              const InvVector *b, InvVector *x);
 

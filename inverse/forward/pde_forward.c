@@ -19,7 +19,6 @@ typedef struct {
 typedef struct {
   InvPde *pde;
   Experiment *experiments;
-  InvGauge gauge;
   InvNewton *newton;
   InvVector *work[2];
 
@@ -41,17 +40,21 @@ static InvStatus add_weak_form(Problem *problem, InvSlot by, unsigned along, Inv
                                      &problem->level.arguments, result);
 }
 
-static void keep_free_rows(const Problem *problem, InvVector *rows) {
-  inv_gauge_project(&problem->gauge, INV_TRANSPOSED, rows);
-  inv_vector_zero_at(rows, &problem->gauge.fixed);
+static InvStatus project(Problem *problem, InvTranspose transpose, InvVector *x) {
+  return inv_jacobian_project(problem->experiment->jacobian, &problem->level.arguments, transpose,
+                              x);
+}
+
+static InvStatus keep_free_rows(Problem *problem, InvVector *rows) {
+  inv_vector_zero_at(rows, &problem->pde->essential);
+  return project(problem, INV_TRANSPOSED, rows);
 }
 
 // The weak form's rows, or their variation.
 static InvStatus evaluate_rows(Problem *problem, unsigned along, InvVector *rows) {
   inv_vector_zero(rows);
   INV_TRY(add_weak_form(problem, INV_SLOT_ADJOINT, along, rows));
-  keep_free_rows(problem, rows);
-  return INV_SUCCESS;
+  return keep_free_rows(problem, rows);
 }
 
 static InvStatus residual_at(void *self, const InvVector *state, InvVector *residual) {
@@ -100,7 +103,6 @@ static void start_cold(const Problem *problem, InvVector *state) {
     inv_vector_zero(state);
     inv_nodal_map_set(problem->experiment->guess, arguments, state);
   }
-  inv_gauge_project(&problem->gauge, INV_PLAIN, state);
   inv_nodal_map_set(problem->experiment->dirichlet, arguments, state);
 }
 
@@ -154,7 +156,7 @@ static InvStatus solve(void *self, const InvLevel *level, double tolerance, bool
   const InvStatus status =
       (nonlinear ? solve_nonlinear : solve_linear)(problem, tolerance, warm, state);
   if (status) name_failure(problem);
-  return status;
+  return status ? status : project(problem, INV_PLAIN, state);
 }
 
 static InvStatus solve_tangent(void *self, const InvLevel *level, double tolerance,
@@ -203,11 +205,11 @@ static InvStatus solve_adjoint(void *self, const InvLevel *level, double toleran
     return INV_SUCCESS;
   }
   inv_vector_copy(problem->work[0], 1, load);
-  keep_free_rows(problem, problem->work[0]);
+  INV_TRY(keep_free_rows(problem, problem->work[0]));
   if (warm) {
     inv_vector_zero_at(adjoint, &problem->pde->essential);
     INV_TRY(adjoint_residual(problem, load, adjoint, problem->work[1]));
-    keep_free_rows(problem, problem->work[1]);
+    INV_TRY(keep_free_rows(problem, problem->work[1]));
     warm = prefer_warm(problem, &tolerance);
   }
   if (!warm) inv_vector_zero(adjoint);
@@ -266,8 +268,7 @@ static InvStatus add_experiment(InvPool *pool, Problem *problem, const InvSolver
     experiment->jacobian = problem->experiments[e].jacobian;
     if (inv_jacobian_serves(experiment->jacobian, experiment->residual)) return INV_SUCCESS;
   }
-  INV_TRY(inv_jacobian_create(pool, experiment->residual, &problem->gauge, settings,
-                              &experiment->jacobian));
+  INV_TRY(inv_jacobian_create(pool, pde, experiment->residual, settings, &experiment->jacobian));
   if (problem->newton || !inv_jacobian_depends_on(experiment->jacobian, INV_SLOT_STATE))
     return INV_SUCCESS;
   const InvNonlinearProblem equations = {residual_at, linearize_at, solve_linearized, problem};
@@ -297,7 +298,6 @@ InvStatus inv_pde_forward_complete(InvPool *pool, InvPde *pde, const InvSolverSe
   INV_TRY(INV_NEW(pool, forward->experiments, &problem->experiments));
   for (int i = 0; i < 2; i++)
     INV_TRY(inv_vector_new(pool, forward->state, INV_DOUBLE, &problem->work[i]));
-  INV_TRY(inv_gauge_create(pool, pde, &problem->gauge));
   forward->affine = true;
   for (int e = 0; e < forward->experiments; e++) {
     INV_TRY(add_experiment(pool, problem, settings, e));
