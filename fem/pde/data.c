@@ -2,7 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/text.h"
 #include "density/tabulated.h"
 #include "pde/statement.h"
 
@@ -59,27 +58,20 @@ InvStatus inv_pde_add_grid_field(InvPde *pde, const char *name, int64_t count, c
   return finish(pde, "field", name, add_grid(pde, name, data, interpolation));
 }
 
-static InvStatus add_known(InvPde *pde, InvPdeField field) {
-  InvStatus status = INV_SUCCESS;
-  for (int64_t i = 0; !status && i < (int64_t)field.components * field.space->dofs.owned; i++)
-    if (!isfinite(field.values[i]))
-      status = INV_FAIL(pde->context, INV_ERROR_INPUT, "a value is missing or not finite");
-  INV_TRY(inv_agree(pde->context, status));
-  field.slot = INV_SLOT_KNOWN;
-  return inv_pde_add_field(pde, field);
-}
-
 static InvStatus add_regions(InvPde *pde, const char *name, int64_t count, const double *values) {
-  InvPdeField field = {.name = name, .components = 1};
+  InvPdeField field = {.name = name, .slot = INV_SLOT_KNOWN, .components = 1};
   double *copy;
   INV_TRY(inv_pde_require_free(pde, name));
   INV_TRY(inv_mesh_get_space(pde->mesh, INV_SPACE_REGIONS, 0, &field.space));
   if (count != field.space->global_size || !values)
     return INV_FAIL(pde->context, INV_ERROR_INPUT, "there are %lld values for %lld regions",
                     (long long)count, (long long)field.space->global_size);
+  for (int64_t i = 0; i < count; i++)
+    if (!isfinite(values[i]))
+      return INV_FAIL(pde->context, INV_ERROR_INPUT, "value %lld is not finite", (long long)i + 1);
   INV_TRY(INV_NEW(pde->pool, count, &copy));
   field.values = memcpy(copy, values, (size_t)count * sizeof *copy);
-  return add_known(pde, field);
+  return inv_pde_add_field(pde, field);
 }
 
 InvStatus inv_pde_add_region_field(InvPde *pde, const char *name, int64_t count,
@@ -87,48 +79,20 @@ InvStatus inv_pde_add_region_field(InvPde *pde, const char *name, int64_t count,
   return finish(pde, "field", name, add_regions(pde, name, count, values));
 }
 
-static InvStatus find_mesh_data(const InvPde *pde, const char *name, const InvCellData **data) {
-  const InvMesh *mesh = pde->mesh;
-  const char **names;
-  char hint[256] = "it has none";
-  int count = 0;
-  INV_TRY(INV_NEW(pde->pool, mesh->data_count, &names));
-  for (int i = 0; i < mesh->data_count; i++) {
-    *data = &mesh->data[i];
-    if (!(*data)->name) continue;
-    if (strcmp((*data)->name, name) == 0) return INV_SUCCESS;
-    names[count++] = (*data)->name;
-  }
-  if (count) inv_text_suggest(name, count, names, hint, sizeof hint);
-  return INV_FAIL(pde->context, INV_ERROR_INPUT, "the mesh has no data called '%s'; %s", name,
-                  hint);
-}
-
-// From each cell's copy of its nodes' values to values[component][owned dof].
-static void gather_dofs(const InvSpace *space, const InvCellData *data, double *values) {
-  const int64_t owned = space->dofs.owned;
-  for (int b = 0; b < space->mesh->block_count; b++) {
-    const InvCellBlock *block = &space->mesh->blocks[b];
-    const int64_t nodes =
-        (int64_t)block->count * inv_element_node_count(block->shape, space->order);
-    for (int64_t node = 0; node < nodes; node++)
-      for (int c = 0; space->cell_dofs[b][node] < owned && c < data->components; c++)
-        values[c * owned + space->cell_dofs[b][node]] =
-            data->values[b][node * data->components + c];
-  }
-}
-
 static InvStatus add_mesh_data(InvPde *pde, const char *name, const char *title) {
   const InvCellData *data;
-  double *values;
+  double *sampled, *values;
   INV_TRY(inv_pde_require_free(pde, name));
-  INV_TRY(find_mesh_data(pde, title ? title : name, &data));
-  InvPdeField field = {.name = name, .components = data->components};
+  INV_TRY(inv_mesh_find_data(pde->mesh, title ? title : name, &data));
+  InvPdeField field = {.name = name, .slot = INV_SLOT_KNOWN, .components = data->components};
   INV_TRY(inv_mesh_get_space(pde->mesh, INV_SPACE_LAGRANGE, data->order, &field.space));
-  INV_TRY(INV_NEW(pde->pool, (int64_t)data->components * field.space->dofs.owned, &values));
-  gather_dofs(field.space, data, values);
+  INV_TRY(inv_space_sample_data(pde->pool, field.space, data, &sampled));
+  const int64_t owned = field.space->dofs.owned;
+  INV_TRY(INV_NEW(pde->pool, owned * field.components, &values));
+  for (int64_t i = 0; i < owned * field.components; i++)
+    values[i] = sampled[i % owned * field.components + i / owned];
   field.values = values;
-  return add_known(pde, field);
+  return inv_pde_add_field(pde, field);
 }
 
 InvStatus inv_pde_add_mesh_field(InvPde *pde, const char *name, const char *data) {

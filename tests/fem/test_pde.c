@@ -1,0 +1,165 @@
+// Declaring a PDE: experiments, terms, numbers, and what is refused.
+#include <math.h>
+
+#include "support/suite.h"
+#include "support/unit_pde.h"
+
+#define assert_refused(call, text) assert_fails(call, INV_ERROR_INPUT, text)
+
+static InvPde *with_wells(void) {
+  static const char *const wells[][4] = {
+      {"a", "0.2", "1", "0"}, {"b", "0.7", "-2", "0"}, {"c", "0.7", "0", "4"}};
+  InvPde *pde = unit_pde();
+  for (int e = 0; e < 3; e++) {
+    assert_ok(inv_pde_add_experiment(pde, wells[e][0]));
+    assert_ok(inv_pde_define_in(pde, wells[e][0], "xs", wells[e][1]));
+    assert_ok(inv_pde_define_in(pde, wells[e][0], "rate", wells[e][2]));
+    assert_ok(inv_pde_define_in(pde, wells[e][0], "level", wells[e][3]));
+  }
+  assert_ok(inv_pde_define(pde, "source", "3 * rate"));
+  assert_ok(inv_pde_add_domain_term(pde, "exp(m) * dot(grad(u), grad(p))", NULL));
+  assert_ok(inv_pde_add_snapped_point_term(pde, "source * p", "[xs, 1.05]", "ymax", 0.1));
+  assert_ok(inv_pde_set_dirichlet(pde, "u", "ymin", "level"));
+  return pde;
+}
+
+static void experiments_differ_in_their_definitions_alone(void **state) {
+  (void)state;
+  InvPde *pde = with_wells();
+  InvVector *test = pde_zeros(pde, INV_SLOT_STATE);
+  assert_ok(inv_pde_interpolate(pde, "u", "x * y", test));
+  const InvArguments arguments = {{[INV_SLOT_STATE] = pde_zeros(pde, INV_SLOT_STATE),
+                                   [INV_SLOT_PARAMETER] = pde_zeros(pde, INV_SLOT_PARAMETER),
+                                   [INV_SLOT_ADJOINT] = test},
+                                  0,
+                                  0};
+  InvIntegral *residuals[3];
+  const InvNodalMap *maps[3];
+  for (int e = 0; e < 3; e++) {
+    double value;
+    assert_ok(inv_pde_get_residual(pde, e, &residuals[e]));
+    assert_ok(inv_pde_get_dirichlet(pde, e, &maps[e]));
+    assert_ok(inv_integral_value(residuals[e], &arguments, &value));
+    assert_near(value, ((double[]){0.6, -4.2, 0})[e], 1e-13);
+    assert_true(
+        inv_integral_same_block(residuals[0], residuals[e], INV_SLOT_ADJOINT, INV_SLOT_STATE));
+  }
+  assert_ptr_equal(maps[0], maps[1]);
+  assert_ptr_not_equal(maps[0], maps[2]);
+  double numbers[2];
+  assert_ok(inv_pde_evaluate_constant(pde, "b", "[xs, source]", 2, numbers));
+  assert_near(numbers[0] + numbers[1], -5.3, 1e-15);
+  assert_int_equal(pde->quadrature_degree, 6);
+}
+
+static void bad_experiments_are_refused(void **state) {
+  (void)state;
+  InvPde *pde = with_wells();
+  double number;
+  assert_refused(inv_pde_add_experiment(pde, "d"), "before the shared");
+  assert_refused(inv_pde_define_in(pde, "d", "k", "1"), "unknown experiment 'd'");
+  assert_refused(inv_pde_define(pde, "rate", "1"), "already in use");
+  assert_refused(inv_pde_define(pde, "k", "1 / rate"), "experiment 'c': in \"1 / rate\"");
+  assert_ok(inv_pde_define(pde, "k", "2"));
+  assert_refused(inv_pde_add_point_term(pde, "p", "[2 * xs, 0.5]"), "experiment 'b'");
+  assert_refused(inv_pde_add_snapped_point_term(pde, "p", "[xs, 0.5]", "ymax", 0.1), "is 0.5 from");
+  assert_refused(inv_pde_evaluate_constant(pde, NULL, "x", 1, &number), "the position cannot");
+}
+
+static void bad_declarations_are_refused_and_change_nothing(void **state) {
+  (void)state;
+  InvPde *pde = unit_pde();
+  assert_refused(inv_pde_add_state(pde, "v", "p", 1, 1), "'p' is already in use");
+  assert_refused(inv_pde_add_state(pde, "v", "v", 1, 1), "both");
+  assert_refused(inv_pde_add_state(pde, "v", "q", 0, 1), "order");
+  assert_refused(inv_pde_add_state(pde, "v", "q", 1, 0), "components");
+  assert_refused(inv_pde_add_parameter(pde, "x", 1), "reserved");
+  assert_refused(inv_pde_add_parameter(pde, NULL, 1), "missing");
+  assert_ok(inv_pde_add_state(pde, "v", "q", 1, 2));
+  assert_refused(inv_pde_set_times(pde, 2, (double[]){0, 1, 1}), "step 2");
+  assert_refused(inv_pde_add_domain_term(pde, "t * p", NULL), "steady");
+  assert_refused(inv_pde_add_domain_term(pde, "u", NULL), "not linear");
+  assert_refused(inv_pde_add_domain_term(pde, "dot(n, q)", NULL), "only boundary terms");
+  assert_refused(inv_pde_add_boundary_term(pde, "p", "xmim"), "xmin");
+  assert_refused(inv_pde_add_point_term(pde, "p", "[0, 0, 0]"), "3 numbers, not 2");
+  assert_refused(inv_pde_set_dirichlet(pde, "m", NULL, "0"), "not a state");
+  assert_refused(inv_pde_set_dirichlet(pde, "v", NULL, "1"), "expected a vector of 2");
+  assert_refused(inv_pde_set_dirichlet(pde, "u", NULL, "u"), "the state cannot");
+  assert_refused(inv_pde_set_dirichlet(pde, "u", "top", "0"), "top");
+  assert_refused(inv_pde_set_dirichlet_component(pde, "v", 2, NULL, "0"), "0 to 1");
+  assert_refused(inv_pde_set_initial(pde, "u", "0"), "needs time steps");
+  assert_refused(inv_pde_set_zero_mean(pde, "v"), "scalar");
+  assert_int_equal(pde->statement_count, 0);
+  assert_ok(inv_pde_close(pde));
+  assert_int_equal(pde->signature.state->count, 3);
+  assert_refused(inv_pde_define(pde, "k", "1"), "closed");
+}
+
+static void conditions_are_checked_as_a_whole(void **state) {
+  (void)state;
+  InvPde *pde = unit_pde();
+  const InvNodalMap *map;
+  assert_ok(inv_pde_set_dirichlet(pde, "u", "ymin", "1 / x"));
+  assert_ok(inv_pde_close(pde));
+  assert_refused(inv_pde_get_dirichlet(pde, 0, &map), "Dirichlet conditions: the value is not");
+  pde = unit_pde();
+  assert_ok(inv_pde_set_zero_mean(pde, "u"));
+  assert_ok(inv_pde_set_dirichlet(pde, "u", NULL, "0"));
+  assert_refused(inv_pde_close(pde), "both a zero mean");
+}
+
+static void an_unused_parameter_is_found(void **state) {
+  (void)state;
+  InvPde *pde = unit_pde();
+  assert_ok(inv_pde_add_constant_parameter(pde, "level"));
+  assert_ok(inv_pde_add_domain_term(pde, "(u + 0 * m) * p", NULL));
+  assert_ok(inv_pde_set_guess(pde, "u", "m"));
+  assert_ok(inv_pde_set_dirichlet(pde, "u", NULL, "level"));
+  assert_ok(inv_pde_check_parameter(pde, "level"));
+  assert_refused(inv_pde_check_parameter(pde, "m"), "uses the parameter 'm'");
+}
+
+static void numbers_are_the_same_on_every_rank(void **state) {
+  (void)state;
+  InvPde *pde = unit_pde();
+  double number;
+  assert_ok(inv_pde_add_region_parameter(pde, "zone"));
+  assert_ok(inv_pde_add_constant_parameter(pde, "level"));
+  InvVector *m = pde_zeros(pde, INV_SLOT_PARAMETER);
+  assert_ok(inv_pde_set_numbers(pde, "zone", 1, (double[]){2.5}, m));
+  assert_ok(inv_pde_interpolate(pde, "level", "2^3", m));
+  assert_ok(inv_pde_get_numbers(pde, "level", m, 1, &number));
+  assert_near(number, 8, 0);
+  assert_near(pde_value_at(pde, "zone", m, 0.9, 0.9), 2.5, 0);
+  assert_near(pde_term_value(pde, (InvTerm){INV_OVER_FACETS, "zone * level * x", "ymax", NULL, 0},
+                             (InvArguments){.vectors[INV_SLOT_PARAMETER] = m}),
+              10, 1e-13);
+  assert_refused(inv_pde_get_numbers(pde, "zone", m, 2, &number), "1 numbers, not 2");
+  assert_refused(inv_pde_get_numbers(pde, "m", m, 1, &number), "is a field");
+}
+
+static void a_vector_outlives_its_pde_and_mesh(void **state) {
+  InvMesh *mesh;
+  InvPde *pde;
+  InvVector *u, *m;
+  assert_ok(inv_mesh_create_box(*state, "triangle", (int64_t[]){1, 1}, NULL, NULL, &mesh));
+  assert_ok(inv_pde_create(mesh, &pde));
+  inv_mesh_destroy(&mesh);
+  assert_ok(inv_pde_add_state(pde, "u", "p", 2, 1));
+  assert_ok(inv_pde_create_state_vector(pde, &u));
+  assert_ok(inv_pde_create_parameter_vector(pde, &m));
+  assert_ok(inv_pde_interpolate(pde, "u", "2 * x", u));
+  inv_pde_destroy(&pde);
+  assert_near(inv_vector_norm(u), sqrt(15), 1e-14);
+  assert_int_equal(inv_vector_global_size(m), 0);
+  inv_vector_destroy(&u);
+  inv_vector_destroy(&m);
+}
+
+INV_TEST_MAIN(cmocka_unit_test(experiments_differ_in_their_definitions_alone),
+              cmocka_unit_test(bad_experiments_are_refused),
+              cmocka_unit_test(bad_declarations_are_refused_and_change_nothing),
+              cmocka_unit_test(conditions_are_checked_as_a_whole),
+              cmocka_unit_test(an_unused_parameter_is_found),
+              cmocka_unit_test(numbers_are_the_same_on_every_rank),
+              cmocka_unit_test(a_vector_outlives_its_pde_and_mesh))
