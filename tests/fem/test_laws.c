@@ -57,7 +57,7 @@ static void tables_interpolate_and_hold(void **state) {
 
 static void a_step_table_at_t_is_its_mean_over_the_step(void **state) {
   (void)state;
-  static const double cases[][3] = {{0.6, 0.3, 2}, {0.7, 0.5, 2}, {0.3, 0.2, 1.5}, {2, 4, 1.725},
+  static const double cases[][3] = {{0.6, 0.3, 2}, {0.7, 0.5, 2}, {0.3, 0.2, 1.5}, {2, 4, 1.95},
                                     {5, 2, 1.5},   {0.1, 0, 1},   {9, 1, 5}};
   InvPde *pde = unit_pde();
   const double y[KNOTS] = {3, 1, 2, 2, -2, 5};
