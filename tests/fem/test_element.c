@@ -1,0 +1,137 @@
+// Elements and rules against monomials.
+#include <math.h>
+
+#include "element/element.h"
+#include "support/suite.h"
+
+// Steps through the exponents of the monomials that a shape's degree covers.
+static bool next_powers(InvShape shape, int degree, int powers[3]) {
+  for (int d = 0; d < inv_shape_dimension(shape); d++) {
+    powers[d]++;
+    if ((inv_shape_is_tensor(shape) ? powers[d] : powers[0] + powers[1] + powers[2]) <= degree)
+      return true;
+    powers[d] = 0;
+  }
+  return false;
+}
+
+// A monomial, or its derivative along an axis if that is not negative.
+static double monomial(const int powers[3], int axis, const double point[3]) {
+  double value = axis < 0 ? 1 : powers[axis];
+  for (int d = 0; d < 3; d++)
+    for (int i = d == axis; i < powers[d]; i++) value *= point[d];
+  return value;
+}
+
+static double exact_integral(InvShape shape, const int powers[3]) {
+  if (inv_shape_is_tensor(shape))
+    return 1.0 / ((powers[0] + 1) * (powers[1] + 1) * (powers[2] + 1));
+  return tgamma(powers[0] + 1) * tgamma(powers[1] + 1) * tgamma(powers[2] + 1) /
+         tgamma(powers[0] + powers[1] + powers[2] + inv_shape_dimension(shape) + 1);
+}
+
+static double integrate(const InvRule *rule, const int powers[3], int axis) {
+  double sum = 0;
+  for (int q = 0; q < rule->count; q++) {
+    assert_true(rule->weights[q] > 0);
+    sum += rule->weights[q] * monomial(powers, axis, rule->points[q]);
+  }
+  return sum;
+}
+
+static InvRule rule_of(InvShape shape, int facet, int degree) {
+  InvRule rule;
+  assert_ok(inv_rule_create(test_pool(), shape, facet, degree, &rule));
+  return rule;
+}
+
+static void rules_are_exact_with_positive_weights(void **state) {
+  (void)state;
+  for (InvShape shape = 0; (int)shape < INV_SHAPE_COUNT; shape++)
+    for (int degree = 0; degree <= (shape == INV_HEXAHEDRON ? 9 : 16); degree++) {
+      const InvRule rule = rule_of(shape, -1, degree);
+      int powers[3] = {0};
+      do {
+        const double exact = exact_integral(shape, powers);
+        assert_near(integrate(&rule, powers, -1), exact, 2e-14 * exact);
+      } while (next_powers(shape, degree, powers));
+    }
+}
+
+static void low_degrees_take_few_points(void **state) {
+  (void)state;
+  const int triangles[] = {1, 3, 6, 12, 16}, tetrahedra[] = {1, 4, 14, 24, 46};
+  for (int half = 0; half <= 4; half++) {
+    assert_int_equal(rule_of(INV_TRIANGLE, -1, 2 * half).count, triangles[half]);
+    assert_int_equal(rule_of(INV_TETRAHEDRON, -1, 2 * half).count, tetrahedra[half]);
+    assert_int_equal(rule_of(INV_HEXAHEDRON, -1, 2 * half + 1).line_count, half + 1);
+  }
+}
+
+static void the_highest_degree_is_exact_and_beyond_it_refused(void **state) {
+  (void)state;
+  const int powers[3] = {60, 67, 0};
+  for (InvShape shape = INV_TRIANGLE; shape <= INV_QUADRILATERAL; shape++) {
+    InvRule rule = rule_of(shape, -1, 127);
+    assert_near(integrate(&rule, powers, -1) / exact_integral(shape, powers), 1, 1e-11);
+    assert_fails(inv_rule_create(test_pool(), shape, -1, 128, &rule), INV_ERROR_INPUT, "0 to 127");
+  }
+}
+
+static void facets_obey_the_divergence_theorem(void **state) {
+  (void)state;
+  for (InvShape shape = 0; (int)shape < INV_SHAPE_COUNT; shape++) {
+    const InvRule inside = rule_of(shape, -1, 4);
+    int powers[3] = {0};
+    do {
+      double flux[3] = {0}, normal[3];
+      for (int facet = 0; facet < inv_shape_facet_count(shape); facet++) {
+        const InvRule rule = rule_of(shape, facet, 4);
+        inv_shape_normal(shape, facet, normal);
+        for (int d = 0; d < 3; d++) flux[d] += normal[d] * integrate(&rule, powers, -1);
+      }
+      for (int d = 0; d < 3; d++) assert_near(flux[d], integrate(&inside, powers, d), 1e-14);
+    } while (next_powers(shape, 4, powers));
+  }
+}
+
+static void elements_reproduce_polynomials_and_their_slopes(void **state) {
+  (void)state;
+  const double point[3] = {0.21, 0.13, 0.37};
+  for (InvShape shape = 0; (int)shape < INV_SHAPE_COUNT; shape++)
+    for (int order = 0; order <= INV_MAX_ORDER; order++) {
+      const int count = inv_element_node_count(shape, order);
+      double jets[4 * INV_MAX_NODES], nodes[INV_MAX_NODES][3];
+      int powers[3] = {0}, monomials = 0;
+      inv_element_tabulate(shape, order, point, jets);
+      for (int n = 0; n < count; n++) inv_element_node(shape, order, n, nodes[n]);
+      do {
+        for (int j = 0; j <= inv_shape_dimension(shape); j++) {
+          double sum = 0;
+          for (int n = 0; n < count; n++)
+            sum += jets[j * count + n] * monomial(powers, -1, nodes[n]);
+          assert_near(sum, monomial(powers, j - 1, point), 1e-13);
+        }
+        monomials++;
+      } while (next_powers(shape, order, powers));
+      assert_int_equal(monomials, count);
+    }
+}
+
+static void simplex_nodes_are_warped_to_gauss_lobatto(void **state) {
+  (void)state;
+  double point[3];
+  inv_element_node(INV_TETRAHEDRON, 3, 1, point);
+  assert_near(point[0], (1 - 1 / sqrt(5)) / 2, 1e-15);
+  inv_element_node(INV_TRIANGLE, 4, 1, point);
+  assert_near(point[0], (1 - sqrt(3.0 / 7)) / 2, 1e-15);
+  inv_element_node(INV_TRIANGLE, 4, 6, point);
+  assert_near(point[0], 0.22422439, 1e-8); // Basix's default variant
+}
+
+INV_TEST_MAIN(cmocka_unit_test(rules_are_exact_with_positive_weights),
+              cmocka_unit_test(low_degrees_take_few_points),
+              cmocka_unit_test(the_highest_degree_is_exact_and_beyond_it_refused),
+              cmocka_unit_test(facets_obey_the_divergence_theorem),
+              cmocka_unit_test(elements_reproduce_polynomials_and_their_slopes),
+              cmocka_unit_test(simplex_nodes_are_warped_to_gauss_lobatto))
