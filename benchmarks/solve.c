@@ -13,34 +13,43 @@
 #include "pde/pde.h"
 
 typedef struct {
-  const char *name, *element;
-  int order;
+  const char *name, *density;
+  const char *element; // hexahedra if null
   bool vector;
-  double height; // of the box, whose other sides are 1
-  const char *density;
+  bool walled;    // zero on the whole boundary, and not only at xmin
+  double stretch; // the box is 1 + stretch times as wide as it is high
 } Physics;
 
 // `wave` lies between -1 and 1, `up` is the last axis, and `width` is the side of a cell.
 static const Physics all_physics[] = {
-    {"diffusion", "hexahedron", 2, false, 1, "exp(2 * wave) * dot(grad(u), grad(p)) - p"},
-    {"contrast", "hexahedron", 2, false, 1, "10^(5 * wave) * dot(grad(u), grad(p)) - p"},
-    {"inclusions", "hexahedron", 2, false, 1,
-     "where(wave > 0.5, 1e10, 1) * dot(grad(u), grad(p)) - p"},
-    {"anisotropy", "hexahedron", 2, false, 1,
-     "dot(grad(u), grad(p)) + 99 * grad(u)[1] * grad(p)[1] - (1 + wave) * p"},
-    {"stretched", "hexahedron", 2, false, 0.1, "dot(grad(u), grad(p)) - (1 + wave) * p"},
-    {"tetrahedra", "tetrahedron", 2, false, 1, "exp(2 * wave) * dot(grad(u), grad(p)) - p"},
-    {"elasticity", "hexahedron", 2, true, 1,
-     "2 * inner(sym(grad(u)), grad(p)) + 9 * div(u) * div(p) + dot(up, p)"},
-    {"advection", "hexahedron", 2, false, 1,
-     "width / 10 * dot(grad(u), grad(p)) + (dot(wind, grad(u)) - 1 - wave) * p"},
+    {.name = "diffusion", "exp(2 * wave) * dot(grad(u), grad(p)) - p"},
+    {.name = "contrast", "10^(5 * wave) * dot(grad(u), grad(p)) - p"},
+    {.name = "inclusions", "where(blocks > 0, 1e10, 1) * dot(grad(u), grad(p)) - p"},
+    {.name = "anisotropy", "dot(grad(u), grad(p)) + 99 * grad(u)[1] * grad(p)[1] - (1 + wave) * p"},
+    {.name = "stretched", "dot(grad(u), grad(p)) - (1 + wave) * p", .stretch = 9},
+    {.name = "tetrahedra", "exp(2 * wave) * dot(grad(u), grad(p)) - p", "tetrahedron"},
+    {.name = "elasticity",
+     "2 * inner(sym(grad(u)), grad(p)) + 9 * div(u) * div(p) + dot(up, p)",
+     .vector = true},
+    {.name = "advection",
+     "width / 10 * dot(grad(u), grad(p)) + (dot(wind, grad(u)) - 1 - wave) * p",
+     .walled = true},
+};
+
+// In two dimensions and in three. `blocks` is positive in four or eight cubes that touch no wall.
+static const char *const definitions[][3] = {
+    {"up", "[0, 1]", "[0, 0, 1]"},
+    {"wind", "[cos(y - x), sin(y - x)]", "[0.8 * cos(y - x), 0.8 * sin(y - x), 0.6]"},
+    {"wave", "sin(7 * x) * sin(6 * y)", "sin(7 * x) * sin(6 * y) * sin(5 * z)"},
+    {"blocks", "min(-cos(4 * pi * x), -cos(4 * pi * y))",
+     "min(min(-cos(4 * pi * x), -cos(4 * pi * y)), -cos(4 * pi * z))"},
 };
 
 typedef struct {
   InvPool *pool;
   Physics physics;
   int64_t cells;
-  int repeats;
+  int order, repeats;
   InvSolverSettings *settings;
   InvMesh *mesh;
   InvPde *pde;
@@ -56,7 +65,7 @@ static InvStatus read_option(Run *run, char *option) {
   else if (!strcmp(option, "density"))
     run->physics.density = value;
   else if (!strcmp(option, "order"))
-    run->physics.order = (int)strtol(value, NULL, 10);
+    run->order = (int)strtol(value, NULL, 10);
   else if (!strcmp(option, "repeats"))
     run->repeats = (int)strtol(value, NULL, 10);
   else
@@ -79,24 +88,23 @@ static InvStatus read_arguments(Run *run, int count, char **arguments) {
 
 static InvStatus create_pde(Run *run) {
   const Physics *physics = &run->physics;
-  const bool flat = !strstr(physics->element, "hedron");
+  const char *element = physics->element ? physics->element : "hexahedron";
+  const bool flat = !strstr(element, "hedron");
+  const double height = 1 / (1 + physics->stretch);
   const int64_t cells[] = {run->cells, run->cells, run->cells};
-  const double upper[] = {1, flat ? physics->height : 1, physics->height};
+  const double upper[] = {1, flat ? height : 1, height};
   char width[32];
   (void)snprintf(width, sizeof width, "1 / %lld", (long long)run->cells);
-  INV_TRY(inv_mesh_create_box(inv_pool_context(run->pool), physics->element, cells, NULL, upper,
-                              &run->mesh));
+  INV_TRY(
+      inv_mesh_create_box(inv_pool_context(run->pool), element, cells, NULL, upper, &run->mesh));
   INV_TRY(inv_pde_create(run->mesh, &run->pde));
-  INV_TRY(inv_pde_add_state(run->pde, "u", "p", physics->order, physics->vector ? 3 - flat : 1));
+  INV_TRY(inv_pde_add_state(run->pde, "u", "p", run->order, physics->vector ? 3 - flat : 1));
   INV_TRY(inv_pde_define(run->pde, "width", width));
-  INV_TRY(inv_pde_define(run->pde, "up", flat ? "[0, 1]" : "[0, 0, 1]"));
-  INV_TRY(inv_pde_define(run->pde, "wind",
-                         flat ? "[cos(y - x), sin(y - x)]"
-                              : "[0.8 * cos(y - x), 0.8 * sin(y - x), 0.6]"));
-  INV_TRY(inv_pde_define(
-      run->pde, "wave", flat ? "sin(7 * x) * sin(6 * y)" : "sin(7 * x) * sin(6 * y) * sin(5 * z)"));
+  for (size_t i = 0; i < sizeof definitions / sizeof *definitions; i++)
+    INV_TRY(inv_pde_define(run->pde, definitions[i][0], definitions[i][flat ? 1 : 2]));
   INV_TRY(inv_pde_add_domain_term(run->pde, physics->density, NULL));
-  INV_TRY(inv_pde_set_dirichlet(run->pde, "u", "xmin", physics->vector ? "0 * up" : "0"));
+  INV_TRY(inv_pde_set_dirichlet(run->pde, "u", physics->walled ? NULL : "xmin",
+                                physics->vector ? "0 * up" : "0"));
   return inv_pde_close(run->pde);
 }
 
@@ -144,7 +152,7 @@ static void print_line(InvLogLevel level, const char *line, void *user) {
 int main(int count, char **arguments) {
   MPI_Init(&count, &arguments);
   InvContext *context = NULL;
-  Run run = {.repeats = 1};
+  Run run = {.order = 2, .repeats = 1};
   InvStatus status = inv_context_create(MPI_COMM_WORLD, &context);
   if (!status) inv_context_set_log(context, print_line, NULL);
   if (!status) status = inv_pool_create(context, &run.pool);

@@ -22,7 +22,18 @@ static int compare_columns(const void *a, const void *b) {
   return ((const Entry *)a)->column - ((const Entry *)b)->column;
 }
 
-static void copy_in_order(InvIlu *ilu, const hypre_CSRMatrix *block) {
+// Where advection dominates, the plain factors are unstable. A larger diagonal cures that, and this
+// one is within a few percent of a row of diffusion's own.
+static double choose_diagonal(const hypre_CSRMatrix *block, const HYPRE_Int *components,
+                              int32_t row) {
+  const double diagonal = block->data[block->i[row]];
+  double others = 0;
+  for (HYPRE_Int k = block->i[row] + 1; k < block->i[row + 1]; k++)
+    if (!components || components[block->j[k]] == components[row]) others += fabs(block->data[k]);
+  return copysign(hypot(diagonal, others / 4), diagonal);
+}
+
+static void copy_in_order(InvIlu *ilu, const hypre_CSRMatrix *block, const HYPRE_Int *components) {
   for (int32_t row = 0; row < ilu->rows; row++)
     ilu->starts[ilu->positions[row] + 1] = block->i[row + 1] - block->i[row];
   for (int32_t i = 0; i < ilu->rows; i++) ilu->starts[i + 1] += ilu->starts[i];
@@ -30,13 +41,14 @@ static void copy_in_order(InvIlu *ilu, const hypre_CSRMatrix *block) {
     const int32_t i = ilu->positions[row];
     const int32_t length = block->i[row + 1] - block->i[row];
     Entry *entries = ilu->entries + ilu->starts[i];
-    ilu->scales[row] = 1 / block->data[block->i[row]];
+    ilu->scales[row] = 1 / choose_diagonal(block, components, row);
     ilu->diagonals[i] = ilu->starts[i];
     for (int32_t k = 0; k < length; k++) {
       entries[k] = (Entry){ilu->positions[block->j[block->i[row] + k]],
                            (float)(ilu->scales[row] * block->data[block->i[row] + k])};
       ilu->diagonals[i] += entries[k].column < i;
     }
+    entries[0].value = 1;
     qsort(entries, (size_t)length, sizeof *entries, compare_columns);
   }
 }
@@ -58,7 +70,8 @@ static void eliminate_row(InvIlu *ilu, int32_t i) {
     entries[k].value = (float)row[entries[k].column];
 }
 
-InvStatus inv_ilu_create(InvPool *pool, hypre_ParCSRMatrix *matrix, InvIlu **created) {
+InvStatus inv_ilu_create(InvPool *pool, hypre_ParCSRMatrix *matrix, const HYPRE_Int *components,
+                         InvIlu **created) {
   const hypre_CSRMatrix *block = hypre_ParCSRMatrixDiag(matrix);
   const int32_t rows = block->num_rows;
   InvIlu *ilu = NULL;
@@ -71,7 +84,7 @@ InvStatus inv_ilu_create(InvPool *pool, hypre_ParCSRMatrix *matrix, InvIlu **cre
   INV_TRY(INV_NEW(pool, rows, &ilu->scales));
   INV_TRY(INV_NEW(pool, rows, &ilu->work));
   INV_TRY(inv_order_by_levels(pool, (InvPattern){rows, block->i, block->j}, ilu->positions));
-  copy_in_order(ilu, block);
+  copy_in_order(ilu, block, components);
   for (int32_t i = 0; i < rows; i++) eliminate_row(ilu, i);
   *created = ilu;
   return INV_SUCCESS;

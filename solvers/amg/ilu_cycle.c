@@ -29,7 +29,10 @@ InvStatus inv_ilu_cycle_create(InvPool *pool, HYPRE_Solver boomer, int sweeps,
     level->b = hypre_ParAMGDataFArray(data)[l];
     level->x = hypre_ParAMGDataUArray(data)[l];
     INV_TRY(inv_hypre_vector_create(pool, level->matrix, &level->residual));
-    INV_TRY(inv_ilu_create(pool, level->matrix, &level->ilu));
+    const hypre_IntArray *components =
+        hypre_ParAMGDataNumFunctions(data) > 1 ? hypre_ParAMGDataDofFuncArray(data)[l] : NULL;
+    INV_TRY(inv_ilu_create(pool, level->matrix, components ? hypre_IntArrayData(components) : NULL,
+                           &level->ilu));
   }
   INV_TRY(INV_NEW(pool, 1, cycle));
   **cycle = (InvIluCycle){count, sweeps, levels};

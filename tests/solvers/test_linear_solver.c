@@ -132,12 +132,14 @@ static void every_method_solves_every_kind(void **state) {
                                     {"direct=false precision=double", "double"},
                                     {"method=amg", "algebraic"},
                                     {"direct=true", "direct"}};
-  const Case cases[] = {{.density = DIFFUSION},
-                        {.density = "-" DIFFUSION},
-                        {.density = "1e-25 * " DIFFUSION, .element = "triangle"},
-                        {.density = ADVECTION, .order = 1},
-                        {.density = ADVECTION, .element = "tetrahedron", .cells = 4},
-                        {.density = "1e11 * (" ELASTICITY ")", .vector = true}};
+  const Case cases[] = {
+      {.density = DIFFUSION},
+      {.density = "-" DIFFUSION},
+      {.density = "1e-25 * " DIFFUSION, .element = "triangle"},
+      {.density = ADVECTION, .order = 1},
+      {.density = ADVECTION, .element = "tetrahedron", .cells = 4},
+      {.density = ELASTICITY " + u[0] * p[1] + grad(u)[1][0] * p[1]", .vector = true},
+      {.density = "1e11 * (" ELASTICITY ")", .vector = true}};
   for (size_t m = 0; m < sizeof methods / sizeof *methods; m++)
     for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
       Case c = cases[k];
