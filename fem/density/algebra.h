@@ -10,7 +10,7 @@ typedef struct {
   InvPool *pool; // of the results
   InvContext *context;
   InvGraph *graph;
-  const InvWorld *world;
+  InvWorld *world;
 } InvAlgebra;
 
 // "a scalar", "a vector of 3" or "a 2 x 3 matrix", for messages.

@@ -1,4 +1,6 @@
 // The language's functions that act on variables: grad, div, old, at, and the user's laws.
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "density/names.h"
@@ -107,12 +109,25 @@ static InvNode at_moment(void *user, InvVariable variable) {
   return inv_graph_constant(moment->graph, moment->values[variable.component]);
 }
 
+static void note_unchecked(InvWorld *world, const InvBinding *binding) {
+  char entry[sizeof world->unchecked / 2];
+  const size_t length = strlen(world->unchecked);
+  snprintf(entry, sizeof entry, "'%.64s'", binding->name);
+  if (!strstr(world->unchecked, entry))
+    snprintf(world->unchecked + length, sizeof world->unchecked - length, "%s%s",
+             length ? " or " : "", entry);
+}
+
 // An argument that the time alone decides is checked at once, at the first and the last step.
 static InvStatus check_range(const InvAlgebra *algebra, const InvBinding *binding,
                              InvNode argument) {
   const InvWorld *world = algebra->world;
   const unsigned slots = inv_graph_slots(algebra->graph, argument);
-  if (slots & ~(1U << INV_SLOT_TIME)) return INV_SUCCESS;
+  if (isinf(binding->law.highest)) return INV_SUCCESS;
+  if (slots & ~(1U << INV_SLOT_TIME)) {
+    note_unchecked(algebra->world, binding);
+    return INV_SUCCESS;
+  }
   for (int end = 0; end < 2; end++) {
     Moment moment = {algebra->graph, {0, 0}};
     if (slots) {

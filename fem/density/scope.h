@@ -31,6 +31,8 @@ typedef struct {
   int dimension;
   int64_t steps; // zero if steady
   const double *times;
+  // The bounded tables whose arguments could not be checked as they were read, for messages.
+  char unchecked[192];
 } InvWorld;
 
 struct InvScope {

@@ -40,6 +40,12 @@ InvStatus inv_pde_add_table(InvPde *pde, const char *name, int64_t count, const 
   return finish(pde, "table", name, add_table(pde, name, table, interpolation, outside));
 }
 
+void inv_pde_blame_tables(const InvPde *pde) {
+  const char *names = pde->scope->world->unchecked;
+  if (*names)
+    inv_error_prefix(pde->context, "perhaps the table %s is read outside its range", names);
+}
+
 static InvStatus add_grid(InvPde *pde, const char *name, InvGridData data,
                           const char *interpolation) {
   int nearest;

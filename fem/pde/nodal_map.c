@@ -186,5 +186,7 @@ InvStatus inv_nodal_map_set_checked(const InvNodalMap *map, int64_t step, InvVec
   INV_TRY(inv_agree(pde->context, INV_SUCCESS));
   inv_nodal_map_set(map, &arguments, vector);
   if (isfinite(inv_vector_max_norm(vector))) return INV_SUCCESS;
-  return INV_FAIL(pde->context, INV_ERROR_INPUT, "the value is not finite at some of the nodes");
+  inv_error_set(pde->context, "the value is not finite at some of the nodes");
+  inv_pde_blame_tables(pde);
+  return INV_ERROR_INPUT;
 }

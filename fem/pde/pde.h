@@ -60,6 +60,9 @@ const InvScope *inv_pde_scope(const InvPde *pde, int experiment);
 // Whether a term, a condition or an initial value of any experiment depends on a parameter.
 bool inv_pde_uses_parameter(const InvPde *pde, const InvPdeField *parameter);
 
+// Adds to the message of a failed evaluation the tables that give NaN outside their range, if any.
+void inv_pde_blame_tables(const InvPde *pde);
+
 // Each is built at its first use, and kept. Experiments with the same Dirichlet values, initial
 // states or guesses share the map, which is never null but may have no dofs. Those of `initial` and
 // `guess` cover the fields that were given one, so start from a vector of zeros.

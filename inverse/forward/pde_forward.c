@@ -137,6 +137,7 @@ static void name_failure(const Problem *problem) {
   const InvLevel *level = &problem->level;
   InvContext *context = problem->pde->context;
   const char *name = inv_pde_experiment_name(problem->pde, level->experiment);
+  inv_pde_blame_tables(problem->pde);
   if (level->index) inv_error_prefix(context, "the step to t = %g", level->arguments.time);
   if (name) inv_error_prefix(context, "experiment '%s'", name);
   inv_error_prefix(context, "the forward solve failed");

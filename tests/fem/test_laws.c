@@ -53,6 +53,8 @@ static void tables_interpolate_and_hold(void **state) {
   assert_fails(inv_pde_define(pde, "k", "fenced(0.3)"), INV_ERROR_INPUT, "'fenced' is read at 0.3");
   assert_near(at_point(pde, "grad(line(x))[0] + grad(line(x + 4))[0]", "[0.9, 0.5]"), -5, 1e-13);
   assert_true(isnan(at_point(pde, "fenced(x)", "[0.9, 0.5]")));
+  assert_fails(inv_pde_interpolate(pde, "u", "fenced(y)", pde_zeros(pde, INV_SLOT_STATE)),
+               INV_ERROR_INPUT, "the table 'fenced' is read outside");
 }
 
 static void a_step_table_at_t_is_its_mean_over_the_step(void **state) {
