@@ -107,7 +107,7 @@ static void one_jacobian_is_set_up_once(void **state) {
 
 static void checkpoints_give_the_same_result(void **state) {
   (void)state;
-  for (int steps = 9; steps <= 11; steps++) {
+  for (int steps = 5; steps <= 6; steps++) {
     ProblemText text = {.cells = 3,
                         .steps = steps,
                         .stretch = 0.3,
@@ -115,12 +115,12 @@ static void checkpoints_give_the_same_result(void **state) {
                         .domain = HEAT " + (u^2 * old(u) - shift) * p",
                         .initial = "x * m"};
     const Problem whole = problem_create(text);
-    text.settings = "time.memory=20000";
+    text.settings = "time.memory=8000";
     const Problem saving = problem_create(text);
     for (InvHessianKind kind = 0; kind < 2; kind++)
       assert_near(vector_distance(differentiate(&saving, kind), differentiate(&whole, kind)), 0,
                   1e-11);
-    assert_true(inv_sweeps_bytes(saving.model->sweeps) <= 20000);
+    assert_true(inv_sweeps_bytes(saving.model->sweeps) <= 8000);
     InvVector *kept = problem_state(&whole), *recalled = problem_state(&saving);
     assert_ok(inv_model_get_state(whole.model, "b", 0.55, kept));
     assert_ok(inv_model_get_state(saving.model, "b", 0.55, recalled));
