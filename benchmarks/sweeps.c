@@ -39,8 +39,8 @@ static InvStatus add_wells(InvPool *pool, Run *run) {
   for (int e = 0; e < run->experiments; e++) {
     char well[96];
     (void)snprintf(run->names[e], sizeof *run->names, "well%d", e);
-    (void)snprintf(well, sizeof well, "[%g, %g, %g]", scattered(e, 1), scattered(e, 2),
-                   scattered(e, 3));
+    (void)snprintf(well, sizeof well, "[%g, %g, %g]", scattered(READINGS + e, 1),
+                   scattered(READINGS + e, 2), scattered(READINGS + e, 3));
     INV_TRY(inv_pde_add_experiment(run->pde, run->names[e]));
     INV_TRY(inv_pde_define_in(run->pde, run->names[e], "well", well));
   }

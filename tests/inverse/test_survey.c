@@ -47,10 +47,10 @@ static void start_model(Problem *problem, InvObservations *table, const char **e
 
 // Fine around the electrodes, with cells that grow toward a far boundary.
 static InvMesh *graded_half_space(void) {
-  static const double x[] = {-25, -9, -4.5, -2.7, -2,  -1.5, -1, -0.5, 0,
-                             0.5, 1,  1.5,  2,    2.7, 4.5,  9,  25};
-  static const double away[] = {0, 0.45, 1.2, 3, 8, 25};
-  enum { NX = 17, NY = 11, NZ = 6, CELLS = (NX - 1) * (NY - 1) * (NZ - 1) };
+  static const double x[] = {-20,  -6,  -3,   -2.1, -1.75, -1.5, -1.25, -1,  -0.75, -0.5, -0.25, 0,
+                             0.25, 0.5, 0.75, 1,    1.25,  1.5,  1.75,  2.1, 3,     6,    20};
+  static const double away[] = {0, 0.25, 0.8, 2, 6, 20};
+  enum { NX = 23, NY = 11, NZ = 6, CELLS = (NX - 1) * (NY - 1) * (NZ - 1) };
   static double vertices[NX * NY * NZ][3];
   static int64_t cells[CELLS][8];
   int cell = 0;
