@@ -17,7 +17,7 @@ typedef struct {
   MPI_Comm comm;
   int rank, size;
   InvContext *context;
-  bool quiet;
+  bool quiet, verbose;
   const char *error;
   const char **warnings;
   int64_t warning_count;

@@ -1,11 +1,10 @@
 // From a file's text to rows of cells.
 #include <string.h>
 
-#include "base/input.h"
 #include "base/text.h"
 #include "table/header.h"
 
-enum { LARGEST_FILE = 512 << 20, MOST_CELLS = 200000000, LONGEST_LINE = 1 << 20 };
+enum { MOST_CELLS = 200000000, LONGEST_LINE = 1 << 20 };
 
 // A quoted cell may run over several lines: they join the first, and are left empty.
 static char *line_end(char *line, int64_t *joined) {
@@ -120,10 +119,4 @@ InvStatus table_parse(App *app, const char *path, char *text, const TableFormat 
   TRY(fill_short_rows(app, table));
   table->decimal_comma = has_decimal_comma(table, layout->separator);
   return INV_SUCCESS;
-}
-
-InvStatus table_read(App *app, const char *path, const TableFormat *format, Table *table) {
-  char *text = NULL;
-  TRY(input_read(app, path, LARGEST_FILE, &text));
-  return table_parse(app, path, text, format, table);
 }

@@ -38,8 +38,6 @@ typedef struct {
   bool decimal_comma;
 } Table;
 
-// Collective.
-InvStatus table_read(App *app, const char *path, const TableFormat *format, Table *table);
 // The table points into `text`, which this changes.
 InvStatus table_parse(App *app, const char *path, char *text, const TableFormat *format,
                       Table *table);

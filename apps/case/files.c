@@ -1,0 +1,49 @@
+// The files that a case names.
+#include <string.h>
+
+#include "base/input.h"
+#include "case/sections.h"
+
+enum { LARGEST_TABLE = 512 << 20 };
+
+InvStatus case_read_path(const Case *problem, const Node *node, const char **path) {
+  TRY(read_text(problem->app, node, path));
+  const char *slash = strrchr(problem->path, '/');
+  if (slash && **path != '/')
+    *path = app_format(problem->app, "%.*s/%s", (int)(slash - problem->path), problem->path, *path);
+  return INV_SUCCESS;
+}
+
+static InvStatus read_format(App *app, const Node *map, TableFormat *format) {
+  const Node *columns = node_get(map, "columns"), *missing = node_get(map, "missing");
+  Renaming *renamings = NULL;
+  const char **marks = NULL;
+  TRY(read_map(app, columns));
+  for (EACH(column, columns)) {
+    Renaming renaming = {.name = column->key};
+    TRY(read_text(app, column, &renaming.header));
+    APPEND(app, Renaming, renamings, format->renaming_count, renaming);
+  }
+  const bool several = missing && missing->kind == NODE_LIST;
+  for (const Node *item = several ? missing->first : missing; item;
+       item = several ? item->next : NULL) {
+    const char *mark = NULL;
+    TRY(read_text(app, item, &mark));
+    APPEND(app, const char *, marks, format->missing_count, mark);
+  }
+  format->renamings = renamings;
+  format->missing = marks;
+  return INV_SUCCESS;
+}
+
+InvStatus read_table_of(const Case *problem, const Node *map, const char *required, Table *table) {
+  App *app = problem->app;
+  const Node *file = node_get(map, "file");
+  TableFormat format = {.required = required};
+  const char *path = NULL;
+  char *text = NULL;
+  TRY(case_read_path(problem, file, &path));
+  TRY(read_format(app, map, &format));
+  TRY_FOR(app, file, input_read(app, path, LARGEST_TABLE, &text));
+  return table_parse(app, path, text, &format, table);
+}

@@ -1,0 +1,231 @@
+// `observations`, at the top or in an experiment.
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "case/sections.h"
+
+// An entry while it is read.
+typedef struct {
+  Case *problem;
+  Readings *readings;
+  const char *of, *experiment, *points;
+  const char **names; // what the library calls each column of numbers, or null
+} Entry;
+
+// The columns that place a reading, as words.
+static const char *place_columns(const Entry *entry) {
+  const Case *problem = entry->problem;
+  Text words = {.app = problem->app};
+  const char *points = entry->points ? entry->points : "";
+  for (int d = 0; d < problem->dimension && !entry->points; d++) text_add(&words, " %c", "xyz"[d]);
+  for (const char *point; (point = names_next(problem->app, &points));)
+    for (int d = 0; d < problem->dimension; d++) text_add(&words, " %s_%c", point, "xyz"[d]);
+  if (problem->times) text_add(&words, " t");
+  return text_string(&words);
+}
+
+static InvStatus use_numbers(Entry *entry, const char *name, bool required, int *column) {
+  TRY(table_use(entry->problem->app, &entry->readings->table, name, required, column));
+  if (*column != NO_COLUMN) entry->names[*column] = name;
+  return INV_SUCCESS;
+}
+
+// A name in `of` that the case does not declare is a column.
+static InvStatus use_columns_of(Entry *entry) {
+  App *app = entry->problem->app;
+  const Table *table = &entry->readings->table;
+  const char *rest = entry->of;
+  for (const char *name; (name = names_next(app, &rest));) {
+    int column = table_find(table, name);
+    if (column == NO_COLUMN || table->columns[column].used || rest[strspn(rest, " ")] == '(' ||
+        words_contain("x y z t dt", name))
+      continue;
+    const bool exact = !strcmp(table->columns[column].name, name);
+    bool taken = is_declared(entry->problem, name);
+    if (taken && exact)
+      app_warn(app, "%s: the column '%s' is ignored, for the case declares that name", table->path,
+               name);
+    for (const char *points = entry->points, *point; points && (point = names_next(app, &points));)
+      taken |= !strcmp(point, name);
+    if (!taken && (exact || !words_contain("n h I pi", name)))
+      TRY(use_numbers(entry, name, true, &column));
+  }
+  return INV_SUCCESS;
+}
+
+static InvStatus choose_columns(Entry *entry, const char *places) {
+  const Case *problem = entry->problem;
+  App *app = problem->app;
+  Readings *readings = entry->readings;
+  entry->names = NEW(app, const char *, readings->table.column_count);
+  int column = NO_COLUMN;
+  for (const char *name; (name = words_next(app, &places));)
+    TRY(use_numbers(entry, name, true, &column));
+  readings->value_column = readings->experiment_column = NO_COLUMN;
+  if (problem->use != CASE_TO_SYNTHESIZE)
+    TRY(use_numbers(entry, "value", problem->use == CASE_TO_INVERT, &readings->value_column));
+  TRY(use_numbers(entry, "std", false, &readings->std_column));
+  if (problem->experiment_count && !entry->experiment)
+    TRY(table_use(app, &readings->table, "experiment", false, &readings->experiment_column));
+  return use_columns_of(entry);
+}
+
+static bool varies(const Table *table, int column) {
+  for (int64_t row = 1; row < table->rows; row++)
+    if (strcmp(table_cell(table, row, column), table_cell(table, 0, column)) != 0) return true;
+  return false;
+}
+
+static void warn_of_ignored(App *app, const Table *table) {
+  static const struct {
+    const char *headers, *reason;
+    bool if_varying;
+  } MEANT[] = {
+      {"t time", "the case has no `time`, or reads it from the column `t`", false},
+      {"z", "the mesh has two dimensions, or the reading has named points", true},
+      {"sigma sd stdev stddev std_dev error err uncertainty noise noise_std variance weight",
+       "only a column `std` gives the noise; `columns` maps another header to it", false},
+      {"experiment", "every row goes to the same experiment", true},
+  };
+  for (int i = 0; i < COUNT_OF(MEANT); i++)
+    for (const char *headers = MEANT[i].headers, *header; (header = words_next(app, &headers));) {
+      const int column = table_find(table, header);
+      if (column != NO_COLUMN && !table->columns[column].used &&
+          (!MEANT[i].if_varying || varies(table, column)))
+        app_warn(app, "%s: the column '%s' is ignored: %s", table->path,
+                 table->columns[column].name, MEANT[i].reason);
+    }
+  table_print_ignored(app, table);
+}
+
+static InvStatus pass_columns(const Entry *entry) {
+  App *app = entry->problem->app;
+  Readings *readings = entry->readings;
+  const Table *table = &readings->table;
+  for (int i = 0; i < table->column_count; i++) {
+    double *values = NULL;
+    if (!entry->names[i]) continue;
+    TRY(table_numbers(app, table, i, &values));
+    TRY_LIBRARY(app, NULL, inv_observations_set_column(readings->handle, entry->names[i], values));
+    if (i == readings->value_column) readings->values = values;
+    if (i == readings->std_column) readings->std = values;
+  }
+  if (readings->experiment_column == NO_COLUMN) return INV_SUCCESS;
+  const char **experiments = NEW(app, const char *, table->rows);
+  for (int64_t row = 0; row < table->rows; row++)
+    experiments[row] = table_cell(table, row, readings->experiment_column);
+  return node_blame_library(app, NULL,
+                            inv_observations_set_experiments(readings->handle, experiments));
+}
+
+static InvStatus pass(const Entry *entry, const Node *node, const char *name, const char *value) {
+  if (!value) return INV_SUCCESS;
+  return node_blame_library(entry->problem->app, node,
+                            inv_observations_set(entry->readings->handle, name, value));
+}
+
+static InvStatus read_noise(const Entry *entry) {
+  App *app = entry->problem->app;
+  Readings *readings = entry->readings;
+  const Node *absolute = node_get(readings->node, "noise_std");
+  const Node *relative = node_get(readings->node, "relative_noise");
+  double floor = 0, fraction = 0;
+  TRY((relative ? read_number : read_positive)(app, absolute, &floor));
+  TRY(read_number(app, relative, &fraction));
+  if (absolute) TRY(pass(entry, absolute, absolute->key, number_text(floor).text));
+  if (relative) TRY(pass(entry, relative, relative->key, number_text(fraction).text));
+  if (!readings->values && entry->problem->use == CASE_TO_SOLVE) return INV_SUCCESS;
+  if (!absolute && !relative && !readings->std)
+    return BAD_NODE(app, readings->node, "give `noise_std`, or a column `std` in %s",
+                    readings->table.path);
+  if (!readings->values) return INV_SUCCESS;
+  double *std = NEW(app, double, readings->table.rows);
+  for (int64_t row = 0; row < readings->table.rows; row++)
+    std[row] =
+        (readings->std ? readings->std[row] : floor) + (fraction * fabs(readings->values[row]));
+  readings->std = std;
+  return INV_SUCCESS;
+}
+
+static InvStatus pass_places(const Entry *entry) {
+  const Node *node = entry->readings->node, *snap = node_get(node, "snap");
+  const char *to = NULL;
+  double within = 0;
+  TRY(pass(entry, node, "experiment", entry->experiment));
+  TRY(pass(entry, node_get(node, "points"), "points", entry->points));
+  TRY(read_snap(entry->problem, snap, &to, &within));
+  TRY(pass(entry, snap, "snap.to", to));
+  return snap ? pass(entry, snap, "snap.within", number_text(within).text) : INV_SUCCESS;
+}
+
+static const char *unique_name(const Case *problem, const char *path) {
+  const char *slash = strrchr(path, '/'), *stem = slash ? slash + 1 : path;
+  const char *dot = strrchr(stem, '.');
+  const char *name =
+      app_format(problem->app, "%.*s", (int)(dot ? (size_t)(dot - stem) : strlen(stem)), stem);
+  for (int i = 0; i < problem->readings_count - 1; i++)
+    if (!strcasecmp(problem->readings[i].name, name)) {
+      name = app_format(problem->app, "%s-%d", name, problem->readings_count);
+      i = -1;
+    }
+  return name;
+}
+
+static InvStatus load_table(Entry *entry) {
+  Case *problem = entry->problem;
+  App *app = problem->app;
+  Readings *readings = entry->readings;
+  Table *table = &readings->table;
+  const char *places = place_columns(entry);
+  const char *required =
+      app_format(app, problem->use == CASE_TO_INVERT ? "%s value" : "%s", places);
+  TRY(read_table_of(problem, readings->node, required, table));
+  TRY(choose_columns(entry, places));
+  TRY(table_drop_incomplete(app, table));
+  readings->name = unique_name(problem, table->path);
+  warn_of_ignored(app, table);
+  if (problem->use == CASE_TO_SOLVE && readings->value_column == NO_COLUMN)
+    app_warn(app, "%s has no column 'value': it is predicted, but has no misfit", table->path);
+  return INV_SUCCESS;
+}
+
+static InvStatus read_entry(Case *problem, const Node *node, const char *experiment) {
+  App *app = problem->app;
+  TRY(read_keys(app, node, "of file",
+                app_format(app, "noise_std relative_noise points snap " TABLE_KEYS " %s",
+                           experiment ? "" : "experiment")));
+  APPEND(app, Readings, problem->readings, problem->readings_count, (Readings){.node = node});
+  Readings *readings = &problem->readings[problem->readings_count - 1];
+  const Table *table = &readings->table;
+  Entry entry = {.problem = problem, .readings = readings, .experiment = experiment};
+  TRY(read_expression(app, node_get(node, "of"), &entry.of));
+  TRY(read_names(app, node_get(node, "points"), &entry.points));
+  TRY(case_read_experiment(problem, node_get(node, "experiment"), &entry.experiment));
+  TRY(load_table(&entry));
+  TRY_LIBRARY(app, node,
+              inv_observations_create(app->context, entry.of, table->rows, &readings->handle));
+  TRY_LIBRARY(app, node, inv_observations_set_origin(readings->handle, table->path, table->lines));
+  TRY(pass_places(&entry));
+  TRY(pass_columns(&entry));
+  TRY(read_noise(&entry));
+  const InvStatus status = inv_model_add_observations(problem->model, readings->handle);
+  const bool names_row =
+      status && !strncmp(inv_context_error(app->context), table->path, strlen(table->path));
+  return node_blame_library(app, names_row ? NULL : node, status);
+}
+
+static InvStatus read_entries(Case *problem, const Node *owner, const char *experiment) {
+  const Node *entries = node_get(owner, "observations");
+  TRY(read_list(problem->app, entries));
+  for (EACH(entry, entries)) TRY(read_entry(problem, entry, experiment));
+  return INV_SUCCESS;
+}
+
+InvStatus read_observations(Case *problem) {
+  const Node *experiments = node_get(problem->root, "experiments");
+  int index = 0;
+  if (experiments && experiments->kind == NODE_LIST)
+    for (EACH(item, experiments)) TRY(read_entries(problem, item, problem->experiments[index++]));
+  return read_entries(problem, problem->root, NULL);
+}

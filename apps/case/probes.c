@@ -1,0 +1,48 @@
+// `probes`.
+#include "case/sections.h"
+
+static InvStatus read_probe(const Case *problem, const Node *item, Probe *probe) {
+  const bool named = item->kind == NODE_MAP;
+  if (named) TRY(read_keys(problem->app, item, "point", "experiment time"));
+  TRY(case_read_moment(problem, item, &probe->moment));
+  return read_numbers(problem->app, named ? node_get(item, "point") : item, problem->dimension,
+                      probe->point);
+}
+
+InvStatus case_evaluate(const Case *problem, const Unknown *field, const InvVector *vector,
+                        const Probe *probes, int count, double **values) {
+  const int dimension = problem->dimension;
+  double *points = NEW(problem->app, double, count *dimension);
+  *values = NEW(problem->app, double, count * field->components);
+  for (int i = 0; i < count * dimension; i++)
+    points[i] = probes[i / dimension].point[i % dimension];
+  return node_blame_library(
+      problem->app, NULL,
+      inv_pde_evaluate(problem->pde, field->node->key, vector, count, points, *values));
+}
+
+// A probe outside the mesh is found here, and not after the search.
+static InvStatus locate(Case *problem, const Node *list) {
+  double *values = NULL;
+  const Probe *probe = problem->probes;
+  const Unknown *field = &problem->states[0];
+  const InvStatus status =
+      case_evaluate(problem, field, problem->state, probe, problem->probe_count, &values);
+  if (status != INV_ERROR_INPUT) return status;
+  for (EACH(item, list))
+    TRY_FOR(problem->app, item, case_evaluate(problem, field, problem->state, probe++, 1, &values));
+  return status;
+}
+
+InvStatus read_probes(Case *problem) {
+  App *app = problem->app;
+  const Node *list = node_get(problem->root, "probes");
+  TRY(case_new_state(problem, &problem->state));
+  TRY(read_list(app, list));
+  for (EACH(item, list)) {
+    Probe probe = {0};
+    TRY(read_probe(problem, item, &probe));
+    APPEND(app, Probe, problem->probes, problem->probe_count, probe);
+  }
+  return problem->probe_count ? locate(problem, list) : INV_SUCCESS;
+}

@@ -1,0 +1,35 @@
+// The readers of a case file's sections, in the order of their work, and what they share.
+#ifndef APP_CASE_SECTIONS_H
+#define APP_CASE_SECTIONS_H
+
+#include "case/case.h"
+
+InvStatus read_mesh(Case *problem);
+InvStatus read_time(Case *problem);
+InvStatus read_unknowns(Case *problem);
+InvStatus read_known_fields(Case *problem);
+InvStatus read_curves(Case *problem);
+InvStatus read_experiments(Case *problem);
+InvStatus read_equations(Case *problem);
+InvStatus read_priors(Case *problem);
+InvStatus read_parameter_values(Case *problem);
+InvStatus read_observations(Case *problem);
+InvStatus check_parameters_are_used(Case *problem);
+InvStatus read_probes(Case *problem);
+
+// The keys of a map that names a table.
+#define TABLE_KEYS "columns missing"
+// Reads the table that a map's `file` names, as its `columns` and `missing` say.
+InvStatus read_table_of(const Case *problem, const Node *map, const char *required, Table *table);
+InvStatus read_snap(const Case *problem, const Node *snap, const char **to, double *within);
+
+// Notes a name that expressions may use.
+void declare_name(Case *problem, const char *name);
+bool is_declared(const Case *problem, const char *name);
+
+int count_regions(const InvMesh *mesh);
+// One number, a list in the order of the tags, or a map by region. A map may leave regions out only
+// if `partial`, and they keep their entries of `values`.
+InvStatus read_by_region(const Case *problem, const Node *node, bool partial, double *values);
+
+#endif

@@ -1,0 +1,160 @@
+#include "command/job.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "base/clock.h"
+
+// While a run works, the last one's summary waits under another name.
+static const char SUMMARY[] = "summary.json", PREVIOUS_SUMMARY[] = "summary.previous.json";
+
+InvStatus job_seed(App *app, const Options *options, uint64_t *seed) {
+  double value = 1;
+  TRY(options_number(app, "--seed", options->seed, &value));
+  if (value != floor(value) || value > INT32_MAX)
+    return BAD_INPUT(app, "--seed takes a whole number up to %d", INT32_MAX);
+  *seed = (uint64_t)value;
+  return INV_SUCCESS;
+}
+
+static double peak_memory_bytes(const App *app) {
+  struct rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  double bytes = 1024 * (double)usage.ru_maxrss;
+  MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_DOUBLE, MPI_SUM, app->comm);
+  return bytes;
+}
+
+static void describe(Run *run, const Options *options) {
+  App *app = run->app;
+  const Case *problem = &run->problem;
+  const int64_t states = inv_vector_global_size(problem->state);
+  const int64_t parameters = inv_vector_global_size(problem->start);
+  json_number(run->summary, "format", 1);
+  json_string(app, run->summary, "command", options->command->name);
+  json_string(app, run->summary, "version", inv_version());
+  json_string(app, run->summary, "device", inv_context_device(app->context));
+  json_number(run->summary, "ranks", app->size);
+  cJSON *dofs = json_object(run->summary, "dofs");
+  json_number(dofs, "state", (double)states);
+  json_number(dofs, "parameter", (double)parameters);
+
+  int64_t rows = 0;
+  for (int i = 0; i < problem->readings_count; i++) rows += problem->readings[i].table.rows;
+  Text sizes = {.app = app};
+  text_add(&sizes,
+           "%" PRId64 " cells, %" PRId64 " state and %" PRId64 " parameter dofs, %" PRId64
+           " readings",
+           inv_mesh_cell_count(problem->mesh, NULL), states, parameters, rows);
+  if (problem->experiment_count > 1)
+    text_add(&sizes, ", %d experiments", problem->experiment_count);
+  if (problem->times) text_add(&sizes, ", %" PRId64 " steps", problem->steps);
+  app_print(app, "%s: %s", problem->path, text_string(&sizes));
+  app_print(app, "device: %s, on %d rank%s", inv_context_device(app->context), app->size,
+            app->size > 1 ? "s" : "");
+}
+
+static InvStatus prepare(Run *run, const Options *options, const Job *job, Schedule **schedule) {
+  App *app = run->app;
+  Case *problem = &run->problem;
+  TRY(options_number(app, "--max-time", options->max_time, &run->deadline));
+  TRY(case_open(problem, options->assignments, options->assignment_count,
+                app_format(app, "%s output", stage_keys(app))));
+  if (job->adjust) TRY(job->adjust(run, options));
+  TRY(case_build(problem));
+  run->parameter = problem->start;
+  TRY(paraview_read(problem, &run->paraview));
+  return job->use == CASE_TO_INVERT ? schedule_prepare(run, schedule) : INV_SUCCESS;
+}
+
+static InvStatus print_settings(Run *run) {
+  App *app = run->app;
+  const Case *problem = &run->problem;
+  const char *text = NULL;
+  TRY(node_emit(app, problem->root, &text));
+  const double copies = (double)(problem->steps + 1) * fmax(problem->experiment_count, 1);
+  const double state_bytes =
+      (double)sizeof(double) * (double)inv_vector_global_size(problem->state);
+  app_print(app, "\n%s\nmemory: %.0f MB for the set-up, and %.3g MB for each set of states", text,
+            1e-6 * peak_memory_bytes(app), 1e-6 * copies * state_bytes);
+  return INV_SUCCESS;
+}
+
+static InvStatus report_profile(Run *run) {
+  App *app = run->app;
+  InvReport *report = NULL;
+  TRY_LIBRARY(app, NULL, inv_context_profile(app->context, &report));
+  const bool quiet = app->quiet;
+  app->quiet = false;
+  app_print(app, "\n%-40s %10s %10s %10s", "stage", "calls", "seconds", "imbalance");
+  const char *name = NULL;
+  for (int i = 0; (name = inv_report_name(report, i)); i++) {
+    int64_t count = 0;
+    const double *values = inv_report_array(report, name, &count);
+    cJSON *entry = json_object(json_object(run->summary, "profile"), name);
+    json_number(entry, "calls", values[0]);
+    json_number(entry, "seconds", values[1]);
+    json_number(entry, "imbalance", values[2]);
+    app_print(app, "%-40s %10.0f %10.3f %10.2f", name, values[0], values[1], values[2]);
+  }
+  app->quiet = quiet;
+  inv_report_destroy(&report);
+  return INV_SUCCESS;
+}
+
+static InvStatus write_summary(Run *run, InvStatus outcome) {
+  App *app = run->app;
+  Folder *folder = &run->folder;
+  if (outcome) json_string(app, run->summary, "error", app->error);
+  cJSON *warnings = json_array(run->summary, "warnings"),
+        *files = json_array(run->summary, "files");
+  for (int64_t i = 0; i < app->warning_count; i++)
+    json_string(app, warnings, NULL, app->warnings[i]);
+  for (int i = 0; i < folder->file_count; i++) json_string(app, files, NULL, folder->files[i]);
+  json_number(run->summary, "peak_memory_bytes", peak_memory_bytes(app));
+  json_number(json_object(run->summary, "seconds"), "total", clock_seconds());
+  const char *text = json_text(app, run->summary);
+  TRY(folder_write(folder, SUMMARY, text, strlen(text)));
+  app_print(app, "wrote %s after %.2f s", folder_path(folder, SUMMARY), clock_seconds());
+  return folder_move(folder, PREVIOUS_SUMMARY, NULL);
+}
+
+// Bad input that only the solve reveals gives the earlier summary back, as long as the files that
+// it describes are still its own.
+static InvStatus finish(Run *run, InvStatus outcome) {
+  Folder *folder = &run->folder;
+  if (outcome == INV_ERROR_INPUT && !folder->file_count)
+    TRY(folder_move(folder, PREVIOUS_SUMMARY, SUMMARY));
+  if (outcome && outcome != INV_ERROR_NOT_CONVERGED && outcome != INV_ERROR_INTERRUPTED)
+    return outcome;
+  TRY(paraview_write_fields(&run->paraview, &run->problem, folder));
+  TRY(write_summary(run, outcome));
+  return outcome;
+}
+
+static InvStatus conduct(Run *run, const Options *options, const Job *job, Schedule **schedule) {
+  TRY(prepare(run, options, job, schedule));
+  const bool writes = options->out && !options->dry_run;
+  if (writes) TRY(folder_open(run->app, options->out, &run->folder));
+  describe(run, options);
+  if (options->dry_run) return print_settings(run);
+  if (writes) TRY(folder_move(&run->folder, SUMMARY, PREVIOUS_SUMMARY));
+  json_number(json_object(run->summary, "seconds"), "setup", clock_seconds());
+  const InvStatus outcome = job->work(run, options, *schedule);
+  if (options->profile) TRY(report_profile(run));
+  return writes ? finish(run, outcome) : outcome;
+}
+
+InvStatus job_execute(App *app, const Options *options, const Job *job) {
+  Run run = {.app = app, .summary = json_create(), .deadline = INFINITY};
+  run.problem = (Case){.app = app, .use = job->use, .path = options->operands[0]};
+  Schedule *schedule = NULL;
+  const InvStatus status = conduct(&run, options, job, &schedule);
+  schedule_release(schedule);
+  folder_close(&run.folder);
+  case_destroy(&run.problem);
+  cJSON_Delete(run.summary);
+  return status;
+}

@@ -1,0 +1,100 @@
+// The `inverse` command.
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "command/options.h"
+#include "yaml/node.h"
+
+enum { EXIT_BAD_INPUT = 2, EXIT_STOPPED_SHORT = 3 };
+
+static const Command *const COMMANDS[] = {&RUN_COMMAND,
+                                          &FORWARD_COMMAND,
+                                          &VERIFY_COMMAND,
+                                          &SYNTHESIZE_COMMAND,
+                                          &MESH_COMMAND,
+                                          &NEW_COMMAND,
+                                          NULL};
+
+// Without a launcher, Open MPI would start a daemon and probe the networks for a third of a second.
+static void spare_lone_process(void) {
+  static const char *const LAUNCHERS[] = {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK",
+                                          "SLURM_PROCID"};
+  for (int i = 0; i < COUNT_OF(LAUNCHERS); i++)
+    if (getenv(LAUNCHERS[i])) return;
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_btl", "self", 0);
+}
+
+static void log_line(InvLogLevel level, const char *line, void *user) {
+  App *app = user;
+  if (level == INV_LOG_WARNING)
+    app_warn(app, "%s", line);
+  else if (level == INV_LOG_PROGRESS || app->verbose)
+    app_print(app, "%s", line);
+}
+
+static void print_list(App *app, const char *title, const char *(*item)(int)) {
+  Text list = {.app = app};
+  for (int i = 0; item(i); i++) text_add_item(&list, item(i));
+  app_print(app, "%s: %s", title, text_string(&list));
+}
+
+static InvStatus set_context(App *app, const char *name, const char *value) {
+  const Node option = {.source = app_format(app, "--%s", name)};
+  if (value) TRY_LIBRARY(app, &option, inv_context_set(app->context, name, value));
+  return INV_SUCCESS;
+}
+
+static InvStatus dispatch(App *app, int count, const char *const *arguments) {
+  Options options;
+  TRY(options_parse(app, COMMANDS, count, arguments, &options));
+  if (options.help) {
+    options_print_help(app, COMMANDS, options.command);
+    return INV_SUCCESS;
+  }
+  if (options.version) {
+    app_print(app, "inverse %s", inv_version());
+    print_list(app, "dependencies", inv_dependency);
+    print_list(app, "devices", inv_device_present);
+    return INV_SUCCESS;
+  }
+  app->quiet = options.quiet;
+  app->verbose = options.verbose;
+  const InvStatus status = inv_context_create(app->comm, &app->context);
+  if (status) return FAIL(app, status, "the library cannot start");
+  inv_context_set_log(app->context, log_line, app);
+  TRY(set_context(app, "device", options.device));
+  TRY(set_context(app, "threads", options.threads));
+  return options.command->execute(app, &options);
+}
+
+static int exit_status(InvStatus status) {
+  if (status == INV_SUCCESS) return EXIT_SUCCESS;
+  if (status == INV_ERROR_INPUT) return EXIT_BAD_INPUT;
+  if (status == INV_ERROR_NOT_CONVERGED || status == INV_ERROR_INTERRUPTED)
+    return EXIT_STOPPED_SHORT;
+  return EXIT_FAILURE;
+}
+
+int main(int count, char **arguments) {
+  clock_seconds();
+  spare_lone_process();
+  signal(SIGXFSZ, SIG_IGN); // a write past the size limit fails, like one to a full disk
+  int threading = 0;
+  MPI_Init_thread(&count, &arguments, MPI_THREAD_FUNNELED, &threading);
+  App app = {.comm = MPI_COMM_WORLD};
+  MPI_Comm_rank(app.comm, &app.rank);
+  MPI_Comm_size(app.comm, &app.size);
+  const InvStatus status = dispatch(&app, count - 1, (const char *const *)arguments + 1);
+  if (status && app.rank == 0) fprintf(stderr, "error: %s\n", app.error);
+  inv_context_destroy(&app.context);
+  app_free(&app);
+  // A launcher kills every rank once one has failed, so none leaves before the message is out.
+  MPI_Barrier(app.comm);
+  MPI_Finalize();
+  return exit_status(status);
+}

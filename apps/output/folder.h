@@ -1,0 +1,31 @@
+// The folder of a run's results. Every function is collective, and the first rank does the work.
+#ifndef APP_OUTPUT_FOLDER_H
+#define APP_OUTPUT_FOLDER_H
+
+#include "base/app.h"
+
+typedef struct {
+  App *app;
+  const char *path;
+  int lock; // a descriptor
+  bool locked;
+  const char **files; // what this run has written
+  int file_count;
+} Folder;
+
+// Makes the folder, proves that it can be written, and keeps other runs out of it.
+InvStatus folder_open(App *app, const char *path, Folder *folder);
+// Accepts a folder that is zero, or that failed to open.
+void folder_close(Folder *folder);
+
+// The path of a file in the folder.
+const char *folder_path(const Folder *folder, const char *name);
+// Notes a file that the library wrote.
+void folder_note(Folder *folder, const char *name);
+InvStatus folder_make_subfolder(const Folder *folder, const char *name);
+// Writes the first rank's bytes under a temporary name, and renames that.
+InvStatus folder_write(Folder *folder, const char *name, const void *bytes, size_t size);
+// Renames a file, or removes it if `to` is null. One that does not exist is no error.
+InvStatus folder_move(const Folder *folder, const char *from, const char *to);
+
+#endif

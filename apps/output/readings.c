@@ -1,0 +1,56 @@
+#include "output/readings.h"
+
+#include <string.h>
+
+static void add_quoted(Text *text, const char *cell) {
+  if (!strpbrk(cell, ",\"#%!/;")) {
+    text_add(text, "%s", cell);
+    return;
+  }
+  text_add(text, "\"");
+  for (; *cell; cell++) text_add(text, *cell == '"' ? "%c\"" : "%c", *cell);
+  text_add(text, "\"");
+}
+
+static bool is_kept(const Readings *readings, int column) {
+  return readings->table.columns[column].used && column != readings->value_column &&
+         column != readings->std_column;
+}
+
+static void add_header(Text *text, const Readings *readings, const NumberColumn *more, int count) {
+  for (int i = 0; i < readings->table.column_count; i++)
+    if (is_kept(readings, i)) text_add(text, "%s,", readings->table.columns[i].name);
+  for (int i = 0; i < count; i++)
+    if (more[i].values) text_add(text, "%s,", more[i].name);
+  text->data[text->length - 1] = '\n';
+}
+
+static void add_row(Text *text, const Readings *readings, int64_t row, const NumberColumn *more,
+                    int count) {
+  for (int i = 0; i < readings->table.column_count; i++) {
+    if (!is_kept(readings, i)) continue;
+    const char *cell = table_cell(&readings->table, row, i);
+    double value = 0;
+    if (i == readings->experiment_column)
+      add_quoted(text, cell);
+    else if (!strpbrk(cell, ",dD"))
+      text_add(text, "%s", cell);
+    else if (!table_number(text->app, &readings->table, row, i, &value))
+      text_add(text, "%s", number_text(value).text);
+    text_add(text, ",");
+  }
+  for (int i = 0; i < count; i++)
+    if (more[i].values) text_add(text, "%s,", number_text(more[i].values[row]).text);
+  text->data[text->length - 1] = '\n';
+}
+
+InvStatus write_readings(Folder *folder, const char *name, const Readings *readings,
+                         const NumberColumn *more, int count) {
+  Text text = {.app = folder->app};
+  if (folder->app->rank == 0) {
+    add_header(&text, readings, more, count);
+    for (int64_t row = 0; row < readings->table.rows; row++)
+      add_row(&text, readings, row, more, count);
+  }
+  return folder_write(folder, name, text_string(&text), text.length);
+}

@@ -1,0 +1,28 @@
+// A command at work on a case: what it has found so far, and where that goes.
+#ifndef APP_STAGES_RUN_H
+#define APP_STAGES_RUN_H
+
+#include "case/case.h"
+#include "output/folder.h"
+#include "output/json.h"
+#include "output/paraview.h"
+
+typedef struct {
+  App *app;
+  Case problem;
+  Folder folder;
+  Paraview paraview;
+  cJSON *summary;       // the same on every rank, and written when the run ends
+  InvVector *parameter; // the start, and then the MAP point
+  double deadline;      // by clock_seconds
+} Run;
+
+// Adds what the model gives at `run->parameter` to the summary and the folder: the probes, the
+// zones and constants, the fit of each table, the error against a truth, and the states.
+InvStatus run_report_findings(Run *run);
+// The summary's entry for a probe, once the findings are in it.
+cJSON *run_probe_entry(const Run *run, int probe);
+// Adds the distance of `parameter` from the truth of the case, under `label`.
+InvStatus run_report_error(Run *run, const InvVector *parameter, const char *label);
+
+#endif

@@ -1,0 +1,31 @@
+// The stages of `inverse run`. A new one is a Stage in a file of its own, and a line in stage.c.
+#ifndef APP_STAGES_STAGE_H
+#define APP_STAGES_STAGE_H
+
+#include "stages/run.h"
+
+typedef struct {
+  const char *key; // at the top of the case file, and in the summary's `seconds`
+  bool always;     // it runs even if the case lacks the key
+  // Reads and checks the key's value, before anything is solved or written. `*plan` is the stage's
+  // own, from NEW.
+  InvStatus (*prepare)(Run *run, const Node *settings, void **plan);
+  // Does the work, and adds to the summary, the folder and the ParaView fields.
+  InvStatus (*execute)(Run *run, void *plan);
+  // Destroys the plan's library objects, however the run ended. May be null.
+  void (*release)(void *plan);
+} Stage;
+
+extern const Stage MAP_STAGE;
+
+// The stages' keys, as words.
+const char *stage_keys(App *app);
+
+typedef struct Schedule Schedule;
+
+// The stages that the case names, prepared. Release the schedule even if this fails.
+InvStatus schedule_prepare(Run *run, Schedule **schedule);
+InvStatus schedule_execute(Run *run, const Schedule *schedule);
+void schedule_release(const Schedule *schedule);
+
+#endif
