@@ -43,9 +43,10 @@ static InvStatus measure_change(InvSearch *search, double slope, double *change)
   inv_vector_axpy(search->trial, 1, search->step.primal);
   INV_TRY(inv_model_move(model, search->trial));
   INV_TRY(inv_model_update_regularization(model));
-  *change = model->misfit + model->regularization - search->current.cost;
-  const bool unresolved = fabs(*change) < resolution && fabs(slope) < resolution;
-  if (*change < 0 || unresolved) INV_TRY(inv_model_sum_gradient(model, search->trial_gradient));
+  const double difference = model->misfit + model->regularization - search->current.cost;
+  const bool unresolved = fabs(difference) < resolution && fabs(slope) < resolution;
+  if (difference < 0 || unresolved) INV_TRY(inv_model_sum_gradient(model, search->trial_gradient));
+  *change = difference;
   if (unresolved)
     *change = (slope + inv_vector_dot(search->trial_gradient, search->step.primal)) / 2;
   return INV_SUCCESS;
@@ -55,10 +56,10 @@ static InvStatus measure_change(InvSearch *search, double slope, double *change)
 // negative, the trial's gradient is set.
 static InvStatus try_step(InvSearch *search, double slope, double *change) {
   InvContext *context = search->model->context;
+  *change = INFINITY;
   const InvStatus status = inv_agree(context, measure_change(search, slope, change));
   if (status != INV_ERROR_NOT_CONVERGED) return status;
   inv_log(context, INV_LOG_DETAIL, "shortening the step: %s", inv_context_error(context));
-  *change = INFINITY;
   return INV_SUCCESS;
 }
 

@@ -30,7 +30,7 @@ static InvStatus solve(InvModel *model) {
   const double start = inv_clock();
   model->solved = model->has_misfit_gradient = model->has_regularization = false;
   INV_TRY(prepare(model));
-  if (model->slope) {
+  if (model->prior && model->prior->logarithmic) {
     const InvVector *logarithmic = model->prior->logarithmic;
     inv_vector_multiply(model->slope, model->prior->std, model->prior->inverse_std); // ones
     inv_vector_axpy(model->slope, -1, logarithmic);

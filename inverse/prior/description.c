@@ -105,7 +105,7 @@ static double determinant(double a[3][3]) {
 // In two dimensions the third row and column stay those of the identity.
 static InvStatus read_anisotropy(const Reader *reader) {
   const int dimension = reader->pde->mesh->dimension;
-  double(*theta)[3] = reader->description->theta, entries[9];
+  double(*theta)[3] = reader->description->theta, entries[9] = {0};
   for (int d = 0; d < 3; d++) theta[d][d] = 1;
   if (!reader->description->texts[INV_PRIOR_ANISOTROPY]) return INV_SUCCESS;
   INV_TRY(read_key(reader, INV_PRIOR_ANISOTROPY, dimension * dimension, entries));
