@@ -25,6 +25,12 @@ list(APPEND INV_HIP_OPTIONS -fPIC -fvisibility=hidden)
 # Without the last, an atomic addition is a loop of compare-and-swap.
 set(INV_HIP_SOURCE_OPTIONS -x hip -munsafe-fp-atomics)
 
+option(INV_GPU_REPORTS "Print the registers and the spills of each GPU kernel" OFF)
+if(INV_GPU_REPORTS)
+  set(INV_CUDA_SOURCE_OPTIONS --resource-usage)
+  list(APPEND INV_HIP_SOURCE_OPTIONS -Rpass-analysis=kernel-resource-usage)
+endif()
+
 foreach(vendor IN LISTS INV_GPU_VENDORS)
   string(TOUPPER ${vendor} VENDOR)
   if(NOT INV_${VENDOR}_COMPILER)
@@ -50,7 +56,7 @@ function(inv_add_gpu_source target module source)
   endforeach()
 endfunction()
 
-# Links a module's plug-ins, as the targets <module>-<vendor>.
+# Links a module's plug-ins, as the targets <module>-<vendor>, before the targets that follow.
 function(inv_add_plugins module)
   foreach(vendor IN LISTS INV_GPU_VENDORS)
     string(TOUPPER ${vendor} VENDOR)
@@ -60,6 +66,9 @@ function(inv_add_plugins module)
       COMMAND ${INV_${VENDOR}_COMPILER} -shared ${INV_${VENDOR}_OPTIONS} ${objects} -o ${plugin}
       COMMENT "Linking the ${vendor} plug-in of ${module}" VERBATIM)
     add_custom_target(${module}-${vendor} ALL DEPENDS ${plugin})
+    foreach(user IN LISTS ARGN)
+      add_dependencies(${user} ${module}-${vendor})
+    endforeach()
     set_property(GLOBAL APPEND PROPERTY INV_PLUGINS_${module} ${plugin})
   endforeach()
 endfunction()

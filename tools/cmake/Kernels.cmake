@@ -8,6 +8,9 @@ set(INV_VARIANTS "${variants}" CACHE STRING "Kernel variants: baseline, avx2, av
 
 function(inv_variant_options variant result)
   set(fast -O3 -ffp-contract=fast -fno-math-errno)
+  if(INV_SANITIZE)
+    list(APPEND fast -O1) # instrumented code gains little from more, and compiles slowly
+  endif()
   set(baseline_options ${fast})
   set(avx2_options ${fast} -march=x86-64-v3)
   set(avx512_options ${fast} -march=x86-64-v4 -mprefer-vector-width=512)

@@ -52,7 +52,7 @@ function(inv_add_library)
   set_target_properties(inverse_shared PROPERTIES
                         VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
   inv_add_gpu_source(inverse_portable_objects inverse ${PROJECT_SOURCE_DIR}/portable/device/gpu/driver.cu)
-  inv_add_plugins(inverse)
+  inv_add_plugins(inverse inverse_static inverse_shared)
   add_library(inverse::inverse ALIAS inverse_shared)
   add_library(inverse::static ALIAS inverse_static)
 endfunction()
