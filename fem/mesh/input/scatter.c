@@ -1,6 +1,7 @@
 // The first rank cuts each rank's part out of the whole mesh, and sends it as a string of bytes.
 #include <string.h>
 
+#include "core/groups.h"
 #include "exchange/collective.h"
 #include "mesh/input/whole.h"
 
@@ -13,18 +14,18 @@ typedef struct {
   int32_t *members_taken;             // of each group, whose members are sorted by rank
 } Cutter;
 
-// A counting sort, after which each rank takes the next stretch of the members.
+// After this each rank takes the next stretch of the members.
 static InvStatus sort_by_rank(const Cutter *cutter, InvGroup *group) {
-  const int32_t *rank_of_cell = cutter->partition->rank_of_cell;
-  const int ranks = cutter->whole->context->size;
-  int32_t *next;
+  InvPool *pool = cutter->whole->pool;
+  int32_t *ranks;
   InvCellPart *sorted;
-  INV_TRY(INV_NEW(cutter->whole->pool, ranks + 1, &next));
-  INV_TRY(INV_NEW(cutter->whole->pool, group->count, &sorted));
-  for (int32_t i = 0; i < group->count; i++) next[rank_of_cell[group->parts[i].cell] + 1]++;
-  for (int r = 0; r < ranks; r++) next[r + 1] += next[r];
+  InvGroups by_rank;
+  INV_TRY(INV_NEW(pool, group->count, &ranks));
+  INV_TRY(INV_NEW(pool, group->count, &sorted));
   for (int32_t i = 0; i < group->count; i++)
-    sorted[next[rank_of_cell[group->parts[i].cell]]++] = group->parts[i];
+    ranks[i] = cutter->partition->rank_of_cell[group->parts[i].cell];
+  INV_TRY(inv_groups_create(pool, group->count, ranks, &by_rank));
+  for (int32_t i = 0; i < group->count; i++) sorted[i] = group->parts[by_rank.items[i]];
   group->parts = sorted;
   return INV_SUCCESS;
 }
