@@ -84,6 +84,10 @@ InvStatus inv_graph_walk(InvGraph *graph, int root_count, const InvNode *roots, 
 InvStatus inv_walk_mark_uniform(const InvWalk *walk, InvUniformity is_uniform, void *user,
                                 bool **uniform);
 
+// Replaces nodes with equal ones whose products cost less at the points.
+InvStatus inv_graph_regroup(InvGraph *graph, InvUniformity is_uniform, void *user, int count,
+                            InvNode *nodes);
+
 // Computes a node for each step from those of the earlier ones, and gives the root's.
 typedef InvNode (*InvRewrite)(InvGraph *graph, const InvStep *step, const InvNode *results,
                               void *user);

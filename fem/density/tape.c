@@ -64,40 +64,56 @@ static void describe_outputs(Compiler *compiler, int count, const InvTapeOutput 
   }
 }
 
-// The interpreter's fastest loops expect a product's uniform factor first.
-static void order_factors(const Compiler *compiler, Value *product) {
-  if (compiler->values[product->in[1]].kind != UNIFORM) return;
-  const int32_t first = product->in[0];
-  product->in[0] = product->in[1];
-  product->in[1] = first;
+// Whether operand k is such a product, which nothing else needs.
+static bool offers(const Compiler *compiler, const Value *value, int k, InvOperation product) {
+  const Value *operand = &compiler->values[value->in[k]];
+  return operand->operation == product && operand->uses == 1 &&
+         (operand->kind == UNIFORM) == (value->kind == UNIFORM);
 }
 
-static bool can_fuse(const Value *sum, const Value *product) {
-  return product->operation == INV_OP_MULTIPLY && product->uses == 1 &&
-         (product->kind == UNIFORM) == (sum->kind == UNIFORM);
-}
-
-static void fuse(Compiler *compiler, Value *sum) {
-  Value *left = &compiler->values[sum->in[0]], *right = &compiler->values[sum->in[1]];
-  const bool adds = sum->operation == INV_OP_ADD;
-  right->fused = can_fuse(sum, right);
-  left->fused = can_fuse(sum, left) && (adds || !right->fused);
-  if (!left->fused && !right->fused) return;
-  const Value *product = left->fused ? left : right;
-  sum->in[2] = sum->in[left->fused];
-  sum->in[0] = product->in[0];
-  sum->in[1] = product->in[1];
-  sum->arity = 3;
-  if (left->fused && right->fused) {
-    sum->operation = INV_OP_ADD_PRODUCTS;
-    sum->in[2] = right->in[0];
-    sum->in[3] = right->in[1];
-    sum->arity = 4;
-  } else if (adds) {
-    sum->operation = INV_OP_MULTIPLY_ADD;
-  } else {
-    sum->operation = left->fused ? INV_OP_MULTIPLY_SUBTRACT : INV_OP_SUBTRACT_PRODUCT;
+// Makes `value` an operation on its operand `first` and then its other one. A bit of `opened`, in
+// that order, puts an operand's own operands in its place.
+static void fuse(Compiler *compiler, Value *value, InvOperation operation, int first, int opened) {
+  const int32_t in[2] = {value->in[first], value->in[!first]};
+  value->operation = operation;
+  value->arity = 0;
+  for (int k = 0; k < 2; k++) {
+    Value *operand = &compiler->values[in[k]];
+    operand->fused = opened >> k & 1;
+    for (int j = 0; operand->fused && j < operand->arity; j++)
+      value->in[value->arity++] = operand->in[j];
+    if (!operand->fused) value->in[value->arity++] = in[k];
   }
+}
+
+enum { NEITHER, FIRST, SECOND, BOTH };
+
+// The interpreter's fastest loops expect a uniform factor first.
+static void fuse_product(Compiler *compiler, Value *product) {
+  const int first = compiler->values[product->in[1]].kind == UNIFORM;
+  if (offers(compiler, product, !first, INV_OP_MULTIPLY))
+    fuse(compiler, product, INV_OP_TRIPLE, first, SECOND);
+  else if (offers(compiler, product, first, INV_OP_MULTIPLY))
+    fuse(compiler, product, INV_OP_TRIPLE, first, FIRST);
+  else
+    fuse(compiler, product, INV_OP_MULTIPLY, first, NEITHER);
+}
+
+static void fuse_sum(Compiler *compiler, Value *sum) {
+  const bool adds = sum->operation == INV_OP_ADD;
+  const bool left = offers(compiler, sum, 0, INV_OP_MULTIPLY);
+  const bool right = offers(compiler, sum, 1, INV_OP_MULTIPLY);
+  const bool right_triple = offers(compiler, sum, 1, INV_OP_TRIPLE);
+  if (left && right)
+    fuse(compiler, sum, adds ? INV_OP_ADD_PRODUCTS : INV_OP_SUBTRACT_PRODUCTS, 0, BOTH);
+  else if (left)
+    fuse(compiler, sum, adds ? INV_OP_MULTIPLY_ADD : INV_OP_MULTIPLY_SUBTRACT, 0, FIRST);
+  else if (right)
+    fuse(compiler, sum, adds ? INV_OP_MULTIPLY_ADD : INV_OP_SUBTRACT_PRODUCT, 1, FIRST);
+  else if (adds && (right_triple || offers(compiler, sum, 0, INV_OP_TRIPLE)))
+    fuse(compiler, sum, INV_OP_TRIPLE_ADD, right_triple, FIRST);
+  else if (adds)
+    fuse(compiler, sum, INV_OP_ADD, compiler->values[sum->in[1]].kind == UNIFORM, NEITHER);
 }
 
 static void take_register(Compiler *compiler, Value *value) {
@@ -189,13 +205,14 @@ static InvStatus upload(InvPool *pool, const InvGraph *graph, const Compiler *co
   return INV_UPLOAD(pool, graph->resource_count, graph->device_resources, &code->resources);
 }
 
-static InvStatus walk_outputs(InvGraph *graph, int count, const InvTapeOutput *outputs,
-                              InvWalk *walk) {
+static InvStatus walk_outputs(InvGraph *graph, InvUniformity is_uniform, void *user, int count,
+                              const InvTapeOutput *outputs, InvWalk *walk) {
   InvPool *pool;
   InvNode *roots;
   INV_TRY(inv_pool_create_child(graph->pool, &pool));
   INV_TRY(INV_NEW(pool, count, &roots));
   for (int i = 0; i < count; i++) roots[i] = outputs[i].node;
+  INV_TRY(inv_graph_regroup(graph, is_uniform, user, count, roots));
   INV_TRY(inv_graph_walk(graph, count, roots, INV_EVERY_NODE, walk));
   inv_pool_release(&pool);
   return INV_SUCCESS;
@@ -206,16 +223,16 @@ InvStatus inv_tape_compile(InvPool *pool, InvGraph *graph, int points, InvUnifor
   Compiler compiler = {0};
   bool *uniform;
   *tape = (InvTape){.code.points = points};
-  INV_TRY(walk_outputs(graph, output_count, outputs, &compiler.walk));
+  INV_TRY(walk_outputs(graph, is_uniform, user, output_count, outputs, &compiler.walk));
   INV_TRY(inv_walk_mark_uniform(&compiler.walk, is_uniform, user, &uniform));
   INV_TRY(allocate(&compiler, compiler.walk.count + output_count));
   choose_sizes(inv_pool_context(pool), points, &compiler);
   describe_steps(&compiler, uniform);
   describe_outputs(&compiler, output_count, outputs);
   for (Value *value = compiler.values; value < compiler.values + compiler.count; value++) {
-    if (value->operation == INV_OP_MULTIPLY) order_factors(&compiler, value);
+    if (value->operation == INV_OP_MULTIPLY) fuse_product(&compiler, value);
     if (value->operation == INV_OP_ADD || value->operation == INV_OP_SUBTRACT)
-      fuse(&compiler, value);
+      fuse_sum(&compiler, value);
   }
   INV_TRY(place_inputs(pool, &compiler, tape));
   emit_all(&compiler, true);

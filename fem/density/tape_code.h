@@ -33,6 +33,9 @@ typedef enum {
   INV_OP_MULTIPLY_SUBTRACT, // a b - c
   INV_OP_SUBTRACT_PRODUCT,  // c - a b
   INV_OP_ADD_PRODUCTS,      // a b + c d
+  INV_OP_SUBTRACT_PRODUCTS, // a b - c d
+  INV_OP_TRIPLE,            // a b c
+  INV_OP_TRIPLE_ADD,        // a b c + d
 } InvOperation;
 
 enum {

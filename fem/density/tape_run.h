@@ -35,6 +35,12 @@ INV_DEVICE lane inv_tape_arithmetic(int operation, lane a, lane b, lane c, lane 
     return c - a * b;
   case INV_OP_ADD_PRODUCTS:
     return a * b + c * d;
+  case INV_OP_SUBTRACT_PRODUCTS:
+    return a * b - c * d;
+  case INV_OP_TRIPLE:
+    return a * b * c;
+  case INV_OP_TRIPLE_ADD:
+    return a * b * c + d;
   case INV_OP_DIVIDE:
     return a / b;
   case INV_OP_SQRT:
@@ -91,13 +97,14 @@ INV_DEVICE void inv_tape_strided(InvTeam team, InvOperands o, int operation) {
 
 // The common mixes have loops of their own. The compiler puts uniform factors first.
 INV_DEVICE void inv_tape_common(InvTeam team, InvOperands o, int operation, int operands) {
+  enum { UNIFORM_A_AND_C = 2 | 8 };
   const int all = (1 << operands) - 1, varying = o.varying & all;
   if (varying == all)
     inv_tape_loop(team, o, operation, all);
   else if (varying == all - 1)
     inv_tape_loop(team, o, operation, all - 1);
-  else if (operands == 4 && varying == 10)
-    inv_tape_loop(team, o, operation, 10);
+  else if (operands == 4 && operation != INV_OP_TRIPLE_ADD && varying == UNIFORM_A_AND_C)
+    inv_tape_loop(team, o, operation, UNIFORM_A_AND_C);
   else
     inv_tape_strided(team, o, operation);
 }
@@ -147,6 +154,15 @@ INV_DEVICE void inv_tape_execute(const InvTapeCode *code, const InvInstruction *
     break;
   case INV_OP_ADD_PRODUCTS:
     inv_tape_common(team, o, INV_OP_ADD_PRODUCTS, 4);
+    break;
+  case INV_OP_SUBTRACT_PRODUCTS:
+    inv_tape_common(team, o, INV_OP_SUBTRACT_PRODUCTS, 4);
+    break;
+  case INV_OP_TRIPLE:
+    inv_tape_common(team, o, INV_OP_TRIPLE, 3);
+    break;
+  case INV_OP_TRIPLE_ADD:
+    inv_tape_common(team, o, INV_OP_TRIPLE_ADD, 4);
     break;
   case INV_OP_DIVIDE:
     inv_tape_strided(team, o, INV_OP_DIVIDE);
