@@ -5,8 +5,9 @@
 #include "density/nodes.h"
 #include "device/launch.h"
 
-// On a CPU a chunk's temporaries stay in the first-level cache. A GPU shares a chunk among a team.
-enum { HOST_CHUNK = 16, DEVICE_CHUNK = 64, RESULT = INV_TAPE_OPERANDS };
+// On a CPU a chunk's temporaries stay in the first-level cache, where a short tape has room for
+// twice the points. A GPU shares a chunk among a team.
+enum { HOST_CHUNK = 16, SHORT_TAPE = 128, DEVICE_CHUNK = 64, RESULT = INV_TAPE_OPERANDS };
 
 typedef enum { UNIFORM, CHUNK, WHOLE, KINDS } Kind;
 
@@ -187,8 +188,9 @@ static InvStatus allocate(Compiler *compiler, int32_t capacity) {
 }
 
 static void choose_sizes(const InvContext *context, int points, Compiler *compiler) {
-  const int longest = inv_device_is_host(context) ? HOST_CHUNK : DEVICE_CHUNK;
-  const int chunks = points > longest ? (points + longest / 2) / longest : 1;
+  const int on_host = compiler->walk.count < SHORT_TAPE ? 2 * HOST_CHUNK : HOST_CHUNK;
+  const int aim = inv_device_is_host(context) ? on_host : DEVICE_CHUNK;
+  const int chunks = points > aim ? (points + aim / 2) / aim : 1;
   compiler->lanes[UNIFORM] = 1;
   compiler->lanes[CHUNK] = (points + chunks - 1) / chunks;
   // Arrays a power of two apart would compete for the same sets of the cache.

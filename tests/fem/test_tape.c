@@ -110,6 +110,18 @@ static void products_fuse_and_uniform_work_comes_first(void **state) {
   assert_int_equal(tape.scratch, 2 + 3 * 9);
 }
 
+static void products_share_their_factors(void **state) {
+  (void)state;
+  const InvScope *scope = formula_scope();
+  InvTapeOutput outputs[] = {{.node = formula_parse(scope, "a * grad(c)[0] * exp(c) * a * d")},
+                             {.node = formula_parse(scope, "b * grad(c)[1] * exp(c) * b * d")}};
+  InvTape tape;
+  assert_ok(
+      inv_tape_compile(test_pool(), scope->world->graph, 9, is_a_or_b, NULL, 2, outputs, &tape));
+  assert_int_equal(tape.code.prologue, 2);
+  assert_int_equal(tape.code.count - tape.code.prologue, 4); // exp(c), times d, and one for each
+}
+
 static void rows_need_no_padding_and_an_untaken_branch_stays_out(void **state) {
   (void)state;
   const InvScope *scope = formula_scope();
@@ -134,4 +146,5 @@ static void rows_need_no_padding_and_an_untaken_branch_stays_out(void **state) {
 
 INV_TEST_MAIN(cmocka_unit_test(random_tapes_match_direct_evaluation),
               cmocka_unit_test(products_fuse_and_uniform_work_comes_first),
+              cmocka_unit_test(products_share_their_factors),
               cmocka_unit_test(rows_need_no_padding_and_an_untaken_branch_stays_out))

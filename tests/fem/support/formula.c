@@ -50,17 +50,13 @@ double formula_value(const InvScope *scope, InvNode node, const double inputs[FO
 }
 
 // Each @ is an operand. The arguments stay where the functions are tame.
-static const char *const forms[] = {"(@ + @)",       "(@ - @)",
-                                    "(@ * @)",       "(@ * @ + @ * @)",
-                                    "(@ - @ * @)",   "(@ * @ - @)",
-                                    "(-@)",          "(@ / (2 + @^2))",
-                                    "sin(@)",        "cos(@)",
-                                    "tanh(@)",       "atan(@)",
-                                    "exp(sin(@))",   "tan(tanh(@))",
-                                    "log(1 + @**2)", "sqrt(1 + @^2)",
-                                    "(atan(@)^3)",   "((2 + cos(@))^sin(@))",
-                                    "abs(@)",        "min(@, @)",
-                                    "max(@, @)",     "where(@ < @ + 0.123, @, @)"};
+static const char *const forms[] = {
+    "(@ + @)",         "(@ - @)",         "(@ * @)",     "(@ * @ + @ * @)",
+    "(@ - @ * @)",     "(@ * @ - @)",     "(-@)",        "(@ * @ * @ + @)",
+    "(@ * @ - @ * @)", "(@ / (2 + @^2))", "sin(@)",      "cos(@)",
+    "tanh(@)",         "atan(@)",         "exp(sin(@))", "tan(tanh(@))",
+    "log(1 + @**2)",   "sqrt(1 + @^2)",   "(atan(@)^3)", "((2 + cos(@))^sin(@))",
+    "abs(@)",          "min(@, @)",       "max(@, @)",   "where(@ < @ + 0.123, @, @)"};
 enum { FORMS = sizeof forms / sizeof *forms, SMOOTH_FORMS = FORMS - 4, DEPTH = 4 };
 
 static double apply(int form, const double *v) {
@@ -71,6 +67,8 @@ static double apply(int form, const double *v) {
                                 v[0] - v[1] * v[2],
                                 v[0] * v[1] - v[2],
                                 -v[0],
+                                v[0] * v[1] * v[2] + v[3],
+                                v[0] * v[1] - v[2] * v[3],
                                 v[0] / (2 + v[1] * v[1]),
                                 sin(v[0]),
                                 cos(v[0]),
