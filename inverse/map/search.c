@@ -71,11 +71,15 @@ static InvStatus give_up(const InvSearch *search) {
                   MAX_TRIALS, search->current.gradient_norm / search->initial.gradient_norm);
 }
 
-// Backtracks until Armijo's condition holds.
-static InvStatus search_line(InvSearch *search) {
+static double step_size(const InvSearch *search) {
+  return sqrt(inv_vector_dot(search->step.primal, search->step.dual));
+}
+
+// Backtracks from at most this part of the step until Armijo's condition holds.
+static InvStatus search_line(InvSearch *search, double longest) {
   double slope = inv_vector_dot(search->gradient, search->step.primal), change;
   // A parabola with this slope and no negative values has its minimum no farther.
-  double factor = fmin(1, 2 * search->current.cost / -slope);
+  double factor = fmin(longest, 2 * search->current.cost / -slope);
   search->length = 1;
   for (int trial = 0; slope < 0 && trial < MAX_TRIALS; trial++) {
     inv_pair_axpby(search->step, factor, search->step, 0);
@@ -104,7 +108,7 @@ static InvStatus solve_newton(InvSearch *search, const InvVector *b, InvCgTask *
 
 static InvStatus step_by_newton(InvSearch *search, const InvVector *b) {
   INV_TRY(solve_newton(search, b, &(InvCgTask){.radius = INFINITY}));
-  return search_line(search);
+  return search_line(search, 1);
 }
 
 static InvStatus step_in_trust_region(InvSearch *search, const InvVector *b) {
@@ -116,7 +120,7 @@ static InvStatus step_in_trust_region(InvSearch *search, const InvVector *b) {
     INV_TRY(solve_newton(search, b, &task));
     INV_TRY(try_step(search, inv_vector_dot(search->gradient, search->step.primal), &change));
     const double agreement = change / task.change;
-    const double size = sqrt(inv_vector_dot(search->step.primal, search->step.dual));
+    const double size = step_size(search);
     if (agreement > 0.75) search->radius = fmax(search->radius, 2 * size);
     if (!(agreement > 0.25)) search->radius = size / 4;
     if (agreement > ARMIJO) return INV_SUCCESS;
@@ -128,7 +132,10 @@ static InvStatus step_by_lbfgs(InvSearch *search, const InvVector *b) {
   InvVector *change = search->trial;
   INV_TRY(inv_secants_apply(search->secants, b, search->step));
   search->decrement = inv_vector_dot(b, search->step.primal) / 2;
-  INV_TRY(search_line(search));
+  // Along a direction that no secant knows yet, the step is far too long to be worth a solve.
+  const double room = fmin(1, search->radius / step_size(search));
+  INV_TRY(search_line(search, room));
+  search->radius = fmax(search->iterations ? search->radius : 0, 4 * step_size(search));
   inv_vector_copy(change, 1, search->trial_gradient);
   inv_vector_axpy(change, -1, search->gradient);
   return inv_secants_add(search->secants, search->step, change);

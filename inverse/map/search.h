@@ -19,7 +19,7 @@ typedef struct {
   InvVector *trial, *trial_gradient;
   InvNewtonCg *cg;
   InvSecants *secants; // for L-BFGS
-  double radius;       // of the trust region
+  double radius;       // of the trust region, or of the trials of L-BFGS
 
   // Of the last step.
   int step_cg_iterations;
