@@ -61,16 +61,20 @@ unsigned inv_shape_facet_mask(InvShape shape, int facet) {
   return inv_shape_mask(shape) & (inv_shape_is_tensor(shape) ? cube_faces[facet] : ~(1U << facet));
 }
 
+static int vertex_coordinate(bool tensor, int vertex, int d) {
+  return tensor ? vertex >> d & 1 : vertex == d + 1;
+}
+
 InvFrame inv_shape_frame(InvShape shape, unsigned mask) {
   InvFrame frame = {0};
+  const bool tensor = inv_shape_is_tensor(shape);
   const int first = __builtin_ctz(mask);
-  inv_element_node(shape, 1, first, frame.origin);
-  for (int v = first + 1; v < inv_shape_vertex_count(shape); v++) {
-    const bool diagonal = inv_shape_is_tensor(shape) && __builtin_popcount(v ^ first) > 1;
-    if (!(mask >> v & 1) || diagonal) continue;
+  for (int d = 0; d < 3; d++) frame.origin[d] = vertex_coordinate(tensor, first, d);
+  for (unsigned rest = mask & (mask - 1); rest; rest &= rest - 1) {
+    const int v = __builtin_ctz(rest), step = v ^ first;
+    if (tensor && step & (step - 1)) continue; // a diagonal
     double *axis = frame.axes[frame.dimension++];
-    inv_element_node(shape, 1, v, axis);
-    for (int d = 0; d < 3; d++) axis[d] -= frame.origin[d];
+    for (int d = 0; d < 3; d++) axis[d] = vertex_coordinate(tensor, v, d) - frame.origin[d];
   }
   return frame;
 }

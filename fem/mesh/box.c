@@ -143,7 +143,7 @@ static InvStatus check_side(InvContext *context, const InvBox *box, int d) {
   if (box->sides[d] < 1)
     return INV_FAIL(context, INV_ERROR_INPUT, "a box needs at least one cell in %c, not %lld",
                     "xyz"[d], (long long)box -> sides[d]);
-  if (!isfinite(upper - lower) || upper <= lower)
+  if (!inv_is_coordinate(lower) || !inv_is_coordinate(upper) || upper <= lower)
     return INV_FAIL(context, INV_ERROR_INPUT,
                     "a box's upper bound in %c, %g, must be finite and above its lower bound, %g",
                     "xyz"[d], upper, lower);

@@ -24,9 +24,12 @@ static double size_of(const InvBounds *bounds) {
 static InvStatus check_points(InvContext *context, int64_t count, const double (*points)[3],
                               int64_t *refused) {
   for (int64_t p = 0; p < count; p++) {
-    if (isfinite(rounding_at(points[p]))) continue;
+    if (inv_is_coordinate(points[p][0]) && inv_is_coordinate(points[p][1]) &&
+        inv_is_coordinate(points[p][2]))
+      continue;
     *refused = p;
-    return INV_FAIL(context, INV_ERROR_INPUT, "a point's coordinates are not finite");
+    return INV_FAIL(context, INV_ERROR_INPUT,
+                    "a point's coordinates are not finite, or are beyond 1e30");
   }
   return INV_SUCCESS;
 }
@@ -60,23 +63,29 @@ static void try_cell(void *search, int32_t cell) {
   memcpy(holder->location.reference, reference, sizeof reference);
 }
 
-// Each point's best cell on this rank, with its id.
-static InvStatus find_candidates(InvPool *pool, InvMesh *mesh, int64_t count,
-                                 const double (*points)[3], int64_t *ids, int64_t *found_count,
-                                 InvLocation **found) {
+static InvBounds bounds_of_point(const void *points, int32_t item) {
+  InvBounds bounds = inv_bounds_empty();
+  inv_bounds_include(&bounds, (const double *)points + 3 * (int64_t)item);
+  return bounds;
+}
+
+// Each point's best cell on this rank, with its id. Taking the points in their order in space keeps
+// the tree and the cells in the cache.
+static InvStatus find_candidates(InvPool *scratch, InvMesh *mesh, int32_t count,
+                                 const double (*points)[3], int64_t *ids, InvLocation *locations) {
+  int32_t *order;
   if (!mesh->tree)
     INV_TRY(inv_tree_create(mesh->pool, mesh->cell_count, inv_cell_bounds, mesh, &mesh->tree));
+  INV_TRY(inv_tree_order(scratch, count, bounds_of_point, points, &order));
   const double reach = mesh->cell_count ? cell_tolerance * size_of(&mesh->tree->bounds[1]) : 0;
-  INV_TRY(INV_RESERVE(pool, 1, found));
-  for (int64_t p = 0; p < count; p++) {
-    Holder holder = {.mesh = mesh, .id = INT64_MAX, .location.point = p};
+  for (int32_t i = 0; i < count; i++) {
+    const int32_t p = order[i];
+    Holder holder = {.mesh = mesh, .id = INT64_MAX, .location = {.point = p, .cell = -1}};
     memcpy(holder.point, points[p], sizeof(double) * mesh->dimension);
     const double radius = reach + rounding_at(holder.point);
     inv_tree_visit(mesh->tree, holder.point, &radius, try_cell, &holder);
     ids[p] = holder.id;
-    if (holder.id == INT64_MAX) continue;
-    INV_TRY(INV_RESERVE(pool, *found_count + 1, found));
-    (*found)[(*found_count)++] = holder.location;
+    locations[p] = holder.location;
   }
   return INV_SUCCESS;
 }
@@ -104,23 +113,26 @@ InvStatus inv_mesh_locate_or_refuse(InvPool *pool, InvMesh *mesh, int64_t count,
     return INV_FAIL(mesh->context, INV_ERROR_INPUT, "%lld points overflow 32-bit indices",
                     (long long)count);
   InvPool *scratch;
-  int64_t *ids, candidates = 0;
+  int64_t *ids;
+  InvLocation *locations;
   *found = NULL;
   *found_count = 0;
   INV_TRY(check_points(mesh->context, count, points, refused));
   INV_TRY(inv_pool_create_child(pool, &scratch));
   INV_TRY(INV_NEW(scratch, count, &ids));
-  INV_TRY(find_candidates(pool, mesh, count, points, ids, &candidates, found));
+  INV_TRY(INV_NEW(scratch, count, &locations));
+  INV_TRY(find_candidates(scratch, mesh, (int32_t)count, points, ids, locations));
   INV_TRY(inv_all_reduce(mesh->context, INV_INT64, count, INV_MIN, ids));
   for (int64_t p = 0; p < count; p++) {
     if (ids[p] != INT64_MAX) continue;
     *refused = p;
     return fail_outside(mesh, count, points, ids, p);
   }
-  for (int64_t i = 0; i < candidates; i++) {
-    const InvLocation location = (*found)[i];
-    if (mesh->cell_ids[location.cell] == ids[location.point]) (*found)[(*found_count)++] = location;
-  }
+  for (int64_t p = 0; p < count; p++)
+    if (locations[p].cell >= 0 && mesh->cell_ids[locations[p].cell] == ids[p])
+      locations[(*found_count)++] = locations[p];
+  INV_TRY(INV_NEW(pool, *found_count, found));
+  memcpy(*found, locations, sizeof *locations * *found_count);
   inv_pool_release(&scratch);
   return INV_SUCCESS;
 }

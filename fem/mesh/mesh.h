@@ -94,6 +94,11 @@ typedef struct {
   int32_t facet;
 } InvFacet;
 
+// Finite, and small enough that volumes are too.
+static inline bool inv_is_coordinate(double value) {
+  return value > -1e30 && value < 1e30;
+}
+
 // The index of the block that holds a cell.
 static inline int inv_mesh_block_of(const InvMesh *mesh, int32_t cell) {
   return cell >= mesh->blocks[0].count;

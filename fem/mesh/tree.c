@@ -1,7 +1,5 @@
 #include "mesh/tree.h"
 
-#include <math.h>
-
 enum { LEAF_SIZE = 8, MAX_DEPTH = 32 };
 
 typedef struct {
@@ -17,36 +15,6 @@ static Branch child_of(Branch branch, int side) {
   const int32_t half = branch.count / 2;
   return side ? (Branch){2 * branch.node + 1, branch.first + half, branch.count - half}
               : (Branch){2 * branch.node, branch.first, half};
-}
-
-InvBounds inv_bounds_empty(void) {
-  return (InvBounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-}
-
-void inv_bounds_include(InvBounds *bounds, const double point[3]) {
-  for (int d = 0; d < 3; d++) {
-    bounds->lower[d] = point[d] < bounds->lower[d] ? point[d] : bounds->lower[d];
-    bounds->upper[d] = point[d] > bounds->upper[d] ? point[d] : bounds->upper[d];
-  }
-}
-
-static void merge(InvBounds *bounds, const InvBounds *other) {
-  inv_bounds_include(bounds, other->lower);
-  inv_bounds_include(bounds, other->upper);
-}
-
-static double squared_distance(const InvBounds *bounds, const double point[3]) {
-  double sum = 0;
-  for (int d = 0; d < 3; d++) {
-    const double below = bounds->lower[d] - point[d], above = point[d] - bounds->upper[d];
-    const double gap = below > above ? below : above;
-    sum += gap > 0 ? gap * gap : 0;
-  }
-  return sum;
-}
-
-bool inv_bounds_within(const InvBounds *bounds, const double point[3], double radius) {
-  return squared_distance(bounds, point) <= radius * radius;
 }
 
 // From a sample of the entries, which is enough to choose.
@@ -85,57 +53,57 @@ static void split_at_median(Entry *entries, int32_t count, int d) {
   }
 }
 
-typedef struct {
-  InvTree *tree;
-  Entry *entries;
-  InvBoundsFunction bounds_of;
-  const void *source;
-} Builder;
+static void sort_branch(Entry *entries, Branch branch) {
+  if (branch.count <= LEAF_SIZE) return;
+  Entry *first = entries + branch.first;
+  split_at_median(first, branch.count, longest_side(first, branch.count));
+  for (int side = 0; side < 2; side++) sort_branch(entries, child_of(branch, side));
+}
 
-static void build(const Builder *builder, Branch branch) {
-  InvTree *tree = builder->tree;
-  InvBounds *bounds = &tree->bounds[branch.node];
-  Entry *entries = builder->entries + branch.first;
-  *bounds = inv_bounds_empty();
-  if (branch.count <= LEAF_SIZE) {
-    for (int32_t i = 0; i < branch.count; i++) {
-      const InvBounds item = builder->bounds_of(builder->source, entries[i].item);
-      tree->order[branch.first + i] = entries[i].item;
-      merge(bounds, &item);
-    }
-    return;
+InvStatus inv_tree_order(InvPool *pool, int32_t count, InvBoundsFunction bounds_of,
+                         const void *source, int32_t **order) {
+  InvPool *scratch;
+  Entry *entries;
+  INV_TRY(INV_NEW(pool, count, order));
+  INV_TRY(inv_pool_create_child(pool, &scratch));
+  INV_TRY(INV_NEW(scratch, count, &entries));
+  const InvBounds first = count ? bounds_of(source, 0) : inv_bounds_empty();
+  for (int32_t item = 0; item < count; item++) {
+    const InvBounds bounds = bounds_of(source, item);
+    entries[item].item = item;
+    for (int d = 0; d < 3; d++)
+      entries[item].centre[d] = (float)((bounds.lower[d] + bounds.upper[d]) / 2 - first.lower[d]);
   }
-  split_at_median(entries, branch.count, longest_side(entries, branch.count));
-  for (int side = 0; side < 2; side++) {
-    const Branch child = child_of(branch, side);
-    build(builder, child);
-    merge(bounds, &tree->bounds[child.node]);
+  sort_branch(entries, (Branch){1, 0, count});
+  for (int32_t i = 0; i < count; i++) (*order)[i] = entries[i].item;
+  inv_pool_release(&scratch);
+  return INV_SUCCESS;
+}
+
+static InvBounds bound_branch(InvTree *tree, InvBoundsFunction bounds_of, const void *source,
+                              Branch branch) {
+  const bool leaf = branch.count <= LEAF_SIZE;
+  InvBounds bounds = inv_bounds_empty();
+  for (int32_t i = 0; i < (leaf ? branch.count : 2); i++) {
+    const InvBounds inner = leaf ? bounds_of(source, tree->order[branch.first + i])
+                                 : bound_branch(tree, bounds_of, source, child_of(branch, i));
+    inv_bounds_include(&bounds, inner.lower);
+    inv_bounds_include(&bounds, inner.upper);
   }
+  return tree->bounds[branch.node] = bounds;
 }
 
 InvStatus inv_tree_create(InvPool *pool, int32_t count, InvBoundsFunction bounds_of,
                           const void *source, InvTree **tree) {
-  Builder builder = {.bounds_of = bounds_of, .source = source};
-  InvPool *scratch;
+  InvTree *made;
   int64_t leaves = 1;
   while (leaves * LEAF_SIZE < count) leaves *= 2;
-  INV_TRY(INV_NEW(pool, 1, &builder.tree));
-  INV_TRY(INV_NEW(pool, count, &builder.tree->order));
-  INV_TRY(INV_NEW(pool, 2 * leaves, &builder.tree->bounds));
-  INV_TRY(inv_pool_create_child(pool, &scratch));
-  INV_TRY(INV_NEW(scratch, count, &builder.entries));
-  const InvBounds first = count ? bounds_of(source, 0) : inv_bounds_empty();
-  for (int32_t item = 0; item < count; item++) {
-    const InvBounds bounds = bounds_of(source, item);
-    builder.entries[item].item = item;
-    for (int d = 0; d < 3; d++)
-      builder.entries[item].centre[d] =
-          (float)((bounds.lower[d] + bounds.upper[d]) / 2 - first.lower[d]);
-  }
-  builder.tree->count = count;
-  build(&builder, (Branch){1, 0, count});
-  inv_pool_release(&scratch);
-  *tree = builder.tree;
+  INV_TRY(INV_NEW(pool, 1, &made));
+  INV_TRY(inv_tree_order(pool, count, bounds_of, source, &made->order));
+  INV_TRY(INV_NEW(pool, 2 * leaves, &made->bounds));
+  made->count = count;
+  bound_branch(made, bounds_of, source, (Branch){1, 0, count});
+  *tree = made;
   return INV_SUCCESS;
 }
 
@@ -146,7 +114,7 @@ void inv_tree_visit(const InvTree *tree, const double point[3], const double *ra
     double gap; // squared
   } stack[MAX_DEPTH];
   stack[0].branch = (Branch){1, 0, tree->count};
-  stack[0].gap = squared_distance(&tree->bounds[1], point);
+  stack[0].gap = inv_bounds_squared_distance(&tree->bounds[1], point);
   for (int top = 0; top >= 0;) {
     const Branch branch = stack[top].branch;
     if (stack[top--].gap > *radius * *radius) continue;
@@ -155,10 +123,11 @@ void inv_tree_visit(const InvTree *tree, const double point[3], const double *ra
       continue;
     }
     const InvBounds *children = &tree->bounds[child_of(branch, 0).node];
-    const double gaps[2] = {squared_distance(&children[0], point),
-                            squared_distance(&children[1], point)};
+    const double gaps[2] = {inv_bounds_squared_distance(&children[0], point),
+                            inv_bounds_squared_distance(&children[1], point)};
     for (int i = 0; i < 2; i++) {
       const int side = i ^ (gaps[0] < gaps[1]);
+      if (gaps[side] > *radius * *radius) continue;
       stack[++top].branch = child_of(branch, side);
       stack[top].gap = gaps[side];
     }

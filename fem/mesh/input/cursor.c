@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "mesh/input/draft.h"
+#include "mesh/mesh.h"
 
 enum { LONGEST_WORD = 256, LONGEST_QUOTE = 24 };
 

@@ -50,11 +50,6 @@ typedef struct {
   InvDraftData data[INV_MAX_MESH_DATA];
 } InvDraft;
 
-// Finite, and small enough that volumes are too.
-static inline bool inv_is_coordinate(double value) {
-  return value > -1e30 && value < 1e30;
-}
-
 InvStatus inv_draft_add_element(InvDraft *draft, int type, int64_t label, const int32_t *nodes);
 InvStatus inv_draft_add_range(InvDraft *draft, InvDraftRange range);
 // Puts the newest element in a group, unless the tag is 0.

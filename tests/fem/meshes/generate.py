@@ -3,7 +3,7 @@
 import math
 from pathlib import Path
 
-import gmsh
+import gmsh  # type: ignore
 
 FOLDER = Path(__file__).parent
 
