@@ -1,5 +1,6 @@
 #include "map/newton_cg.h"
 
+#include <limits.h>
 #include <math.h>
 
 struct InvNewtonCg {
@@ -23,8 +24,8 @@ InvStatus inv_newton_cg_create(InvPool *pool, InvModel *model, InvNewtonCg **cg)
   INV_TRY(INV_NEW(pool, limit, &new->residuals));
   INV_TRY(INV_NEW(pool, limit, &new->descents));
   INV_TRY(INV_NEW(pool, limit, &new->weights));
-  INV_TRY(inv_secants_create(pool, model->prior, model->settings.incremental_tolerance, 1,
-                             &new->preconditioner));
+  INV_TRY(inv_secants_create(pool, model->prior, model->settings.incremental_tolerance,
+                             model->settings.map.recycled_directions, &new->preconditioner));
   INV_TRY(inv_pair_create(pool, layout, &new->direction));
   INV_TRY(inv_pair_create(pool, layout, &new->descent));
   INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, &new->residual));
@@ -85,8 +86,10 @@ InvStatus inv_newton_cg_solve(InvNewtonCg *cg, const InvVector *b, InvCgTask *ta
   inv_vector_zero(step.primal);
   inv_vector_zero(step.dual);
   inv_vector_copy(cg->residual, 1, b);
+  inv_secants_commit(cg->preconditioner, task->recycle ? INT_MAX : 0);
   INV_TRY(precondition(cg, &size));
   const double target = task->forcing * task->forcing * size;
+  const double enough = task->enough * inv_vector_norm(b);
   task->iterations = 0;
   task->change = 0;
   for (task->end = INV_CG_CONVERGED; size > target;) {
@@ -96,6 +99,7 @@ InvStatus inv_newton_cg_solve(InvNewtonCg *cg, const InvVector *b, InvCgTask *ta
     }
     inv_pair_axpby(cg->direction, 1, cg->descent, size / last_size);
     INV_TRY(apply_hessian(cg, task->kind, &curvature));
+    INV_TRY(inv_secants_add(cg->preconditioner, cg->direction, cg->product));
     task->iterations++;
     const double length =
         choose_length(task, size, curvature, find_room(step, cg->direction, task->radius));
@@ -103,6 +107,7 @@ InvStatus inv_newton_cg_solve(InvNewtonCg *cg, const InvVector *b, InvCgTask *ta
     task->change += length * (length * curvature / 2 - size);
     if (task->end != INV_CG_CONVERGED) break;
     INV_TRY(advance_residual(cg, task->iterations - 1, size, length));
+    if (inv_vector_norm(cg->residual) <= enough) break;
     last_size = size;
     INV_TRY(precondition(cg, &size));
   }

@@ -2,6 +2,8 @@
 //
 // It keeps its residuals orthogonal explicitly. Otherwise the errors of loose solves in the Hessian
 // and the preconditioner would bring back the large eigenvalues that it has dealt with.
+//
+// Its directions, with their products, improve the preconditioner of the later steps.
 #ifndef INV_MAP_NEWTON_CG_H
 #define INV_MAP_NEWTON_CG_H
 
@@ -20,6 +22,8 @@ typedef enum {
 typedef struct {
   InvHessianKind kind;
   double forcing; // the fall of the preconditioned residual's norm
+  double enough;  // a fall of the residual's plain norm that ends it too
+  bool recycle;   // whether the Hessian is still near those of the earlier solves
   double radius;  // of a trust region in the norm of R, or infinity
 
   InvCgEnd end;

@@ -7,6 +7,10 @@ static const double ARMIJO = 1e-4;
 // A change of the cost below this part of it may be the solves' error.
 static const double COST_RESOLUTION = 1e-8;
 
+// After a step that took more than these parts off the cost, the full Hessian is seldom positive,
+// and what the last CG learnt of it misleads.
+static const double FAR_FALL = 0.05, STALE_FALL = 0.2;
+
 static void take_costs(InvSearch *search) {
   const InvModel *model = search->model;
   search->current.misfit = model->misfit;
@@ -24,7 +28,7 @@ InvStatus inv_search_start(InvPool *pool, InvModel *model, InvSearch *search) {
   INV_TRY(inv_pair_create(pool, layout, &search->step));
   if (search->settings->method == INV_MAP_LBFGS)
     INV_TRY(inv_secants_create(pool, model->prior, model->settings.incremental_tolerance,
-                               search->settings->lbfgs_memory, &search->secants));
+                               search->settings->lbfgs_memory + 1, &search->secants));
   else
     INV_TRY(inv_newton_cg_create(pool, model, &search->cg));
   inv_vector_copy(search->point, 1, model->point);
@@ -95,10 +99,13 @@ static InvStatus search_line(InvSearch *search, double longest) {
 static InvStatus solve_newton(InvSearch *search, const InvVector *b, InvCgTask *task) {
   const InvMapSettings *settings = search->settings;
   const double progress = search->current.gradient_norm / search->initial.gradient_norm;
-  task->kind = search->iterations < settings->gauss_newton_iterations ? INV_HESSIAN_GAUSS_NEWTON
-                                                                      : INV_HESSIAN_FULL;
+  const bool far =
+      search->iterations < settings->gauss_newton_iterations || search->fall > FAR_FALL;
+  task->kind = far ? INV_HESSIAN_GAUSS_NEWTON : INV_HESSIAN_FULL;
+  task->recycle = search->fall <= STALE_FALL;
   // Eisenstat and Walker's forcing, but no more than the last step needs.
-  task->forcing = fmin(0.5, fmax(sqrt(progress), 0.1 * settings->rel_tolerance / progress));
+  task->forcing = fmin(0.25, sqrt(progress));
+  task->enough = fmin(task->forcing, 0.3 * settings->rel_tolerance / progress);
   INV_TRY(inv_newton_cg_solve(search->cg, b, task, search->step));
   search->step_cg_iterations += task->iterations;
   search->cg_iterations += task->iterations;
@@ -138,7 +145,9 @@ static InvStatus step_by_lbfgs(InvSearch *search, const InvVector *b) {
   search->radius = fmax(search->iterations ? search->radius : 0, 4 * step_size(search));
   inv_vector_copy(change, 1, search->trial_gradient);
   inv_vector_axpy(change, -1, search->gradient);
-  return inv_secants_add(search->secants, search->step, change);
+  INV_TRY(inv_secants_add(search->secants, search->step, change));
+  inv_secants_commit(search->secants, search->settings->lbfgs_memory);
+  return INV_SUCCESS;
 }
 
 InvStatus inv_search_step(InvSearch *search, InvVector *b) {
@@ -152,7 +161,9 @@ InvStatus inv_search_step(InvSearch *search, InvVector *b) {
   INV_TRY(METHODS[search->settings->method](search, b));
   inv_vector_copy(b, 1, search->step.primal);
   inv_vector_copy(search->gradient, 1, search->trial_gradient);
+  const double before = search->current.cost;
   take_costs(search);
+  search->fall = 1 - search->current.cost / before;
   search->iterations++;
   return INV_SUCCESS;
 }

@@ -24,6 +24,7 @@ typedef struct {
   // Of the last step.
   int step_cg_iterations;
   double length;    // the part of it that was taken
+  double fall;      // of the cost, as a part of it
   double decrement; // how far the cost could fall before it, or infinity if that is not known
 } InvSearch;
 

@@ -11,6 +11,7 @@ struct InvSecants {
   InvPrior *prior;
   double tolerance;
   int capacity, count, first;
+  int committed;
   Secant *ring; // whose vectors are made as they are needed
 };
 
@@ -41,6 +42,7 @@ static Secant *secant_at(const InvSecants *secants, int age_rank) {
 }
 
 InvStatus inv_secants_add(InvSecants *secants, InvPair step, const InvVector *change) {
+  if (secants->count == secants->capacity) return INV_SUCCESS;
   const double curvature = inv_vector_dot(step.primal, change);
   if (!(curvature > 1e-8 * inv_vector_dot(step.primal, step.dual))) return INV_SUCCESS;
   Secant *secant = secant_at(secants, secants->count);
@@ -51,26 +53,27 @@ InvStatus inv_secants_add(InvSecants *secants, InvPair step, const InvVector *ch
   inv_pair_axpby(secant->step, 1, step, 0);
   inv_vector_copy(secant->change, 1, change);
   secant->curvature = curvature;
-  if (secants->count < secants->capacity)
-    secants->count++;
-  else
-    secants->first = (secants->first + 1) % secants->capacity;
+  secants->count++;
   return INV_SUCCESS;
 }
 
-void inv_secants_clear(InvSecants *secants) {
-  secants->count = secants->first = 0;
+void inv_secants_commit(InvSecants *secants, int kept) {
+  if (secants->count > kept) {
+    secants->first = kept ? (secants->first + secants->count - kept) % secants->capacity : 0;
+    secants->count = kept;
+  }
+  secants->committed = secants->count;
 }
 
 InvStatus inv_secants_apply(InvSecants *secants, const InvVector *x, InvPair y) {
   inv_vector_copy(y.dual, 1, x);
-  for (int i = secants->count - 1; i >= 0; i--) {
+  for (int i = secants->committed - 1; i >= 0; i--) {
     Secant *secant = secant_at(secants, i);
     secant->weight = inv_vector_dot(secant->step.primal, y.dual) / secant->curvature;
     inv_vector_axpy(y.dual, -secant->weight, secant->change);
   }
   INV_TRY(inv_prior_apply_covariance(secants->prior, secants->tolerance, y.dual, y.primal));
-  for (int i = 0; i < secants->count; i++) {
+  for (int i = 0; i < secants->committed; i++) {
     const Secant *secant = secant_at(secants, i);
     const double back = inv_vector_dot(secant->change, y.primal) / secant->curvature;
     inv_pair_axpby(y, secant->weight - back, secant->step, 1);

@@ -19,10 +19,10 @@ typedef struct InvSecants InvSecants;
 // `tolerance` is that of the prior's solves.
 InvStatus inv_secants_create(InvPool *pool, InvPrior *prior, double tolerance, int capacity,
                              InvSecants **secants);
-// Learns that the Hessian takes `step` to `change`, unless that is no positive curvature. The
-// oldest secant makes room.
+// Learns that the Hessian takes `step` to `change`, unless that is no positive curvature or there
+// is no room. The approximation stays as it is until a commit, which keeps the newest `kept`.
 InvStatus inv_secants_add(InvSecants *secants, InvPair step, const InvVector *change);
-void inv_secants_clear(InvSecants *secants);
+void inv_secants_commit(InvSecants *secants, int kept);
 InvStatus inv_secants_apply(InvSecants *secants, const InvVector *x, InvPair y);
 
 #endif

@@ -16,7 +16,7 @@ typedef struct {
   double rel_tolerance;
   double abs_tolerance; // negative for the default
   int max_iterations;   // likewise
-  int max_cg_iterations, gauss_newton_iterations, lbfgs_memory;
+  int max_cg_iterations, gauss_newton_iterations, lbfgs_memory, recycled_directions;
   InvProgressFunction progress;
   void *user;
 } InvMapSettings;
