@@ -17,7 +17,7 @@ double clock_seconds(void) {
 
 static void note_signal(int number) {
   signalled = 1;
-  signal(number, SIG_DFL);
+  if (number == SIGINT) signal(SIGINT, SIG_DFL);
 }
 
 void stop_on_signals(void) {

@@ -7,7 +7,7 @@
 // Since the first call, which the command makes as it starts.
 double clock_seconds(void);
 
-// From here on SIGINT, SIGTERM and SIGUSR1 ask for a stop. The same signal again ends the process.
+// From here on SIGINT, SIGTERM and SIGUSR1 ask for a stop. A second SIGINT ends the process.
 void stop_on_signals(void);
 // True on a rank that has had such a signal, or whose clock has passed `deadline`.
 bool stop_is_due(double deadline);

@@ -3,14 +3,15 @@
 
 #include "case/sections.h"
 
-// The regions come last among the groups.
+static bool is_region(const InvMesh *mesh, int group, int *tag, const char **name) {
+  int dimension = 0;
+  inv_mesh_get_group(mesh, group, &dimension, tag, name, NULL);
+  return dimension == inv_mesh_dimension(mesh);
+}
+
 int count_regions(const InvMesh *mesh) {
   int count = 0;
-  for (int i = 0; i < inv_mesh_group_count(mesh); i++) {
-    int dimension = 0;
-    inv_mesh_get_group(mesh, i, &dimension, NULL, NULL, NULL);
-    count += dimension == inv_mesh_dimension(mesh);
-  }
+  for (int i = 0; i < inv_mesh_group_count(mesh); i++) count += is_region(mesh, i, NULL, NULL);
   return count;
 }
 
@@ -20,13 +21,13 @@ typedef struct {
 } Region;
 
 static Region *list_regions(const Case *problem, int count) {
-  Region *regions = NEW(problem->app, Region, count);
-  const int first = inv_mesh_group_count(problem->mesh) - count;
-  for (int i = 0; i < count; i++) {
-    int tag = 0;
-    inv_mesh_get_group(problem->mesh, first + i, NULL, &tag, &regions[i].name, NULL);
-    regions[i].tag = app_format(problem->app, "%d", tag);
-    if (!regions[i].name) regions[i].name = regions[i].tag;
+  Region *regions = NEW(problem->app, Region, count), *next = regions;
+  for (int i = 0; i < inv_mesh_group_count(problem->mesh); i++) {
+    int number = 0;
+    const char *name = NULL;
+    if (!is_region(problem->mesh, i, &number, &name)) continue;
+    const char *tag = app_format(problem->app, "%d", number);
+    *next++ = (Region){.name = name ? name : tag, .tag = tag};
   }
   return regions;
 }

@@ -111,7 +111,7 @@ InvStatus run_report_findings(Run *run) {
   TRY(case_new_state(problem, &state));
   TRY_LIBRARY(app, NULL, inv_model_get_state(problem->model, NULL, INFINITY, state));
   paraview_add(app, &run->paraview, state, NULL);
-  paraview_add(app, &run->paraview, run->parameter, NULL);
+  if (problem->parameter_count) paraview_add(app, &run->paraview, run->parameter, NULL);
   if (problem->truth && problem->truth != run->parameter)
     paraview_add(app, &run->paraview, problem->truth, "truth");
   return INV_SUCCESS;
