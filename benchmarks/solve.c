@@ -112,17 +112,19 @@ static InvStatus create_pde(Run *run) {
 static InvStatus time_solves(const Run *run, InvLinearSolver *solver, const InvArguments *arguments,
                              InvTranspose transpose, double tolerance, InvVector *const *b_and_x) {
   double best[2] = {INFINITY, INFINITY};
+  int iterations[2] = {0, 0};
   for (int repeat = 0; repeat < run->repeats; repeat++) {
     INV_TRY(inv_linear_solver_update(solver, arguments));
     for (int second = 0; second < 2; second++) {
       const double start = inv_clock();
       INV_TRY(inv_linear_solver_solve(solver, transpose, tolerance, b_and_x[0], b_and_x[1]));
       best[second] = fmin(best[second], inv_clock() - start);
+      iterations[second] = inv_linear_solver_iterations(solver);
     }
   }
   inv_log(inv_pool_context(run->pool), INV_LOG_PROGRESS,
-          "to %.0e%s: %d iterations, %.4g s, or %.4g s after an update", tolerance,
-          transpose ? ", transposed" : "", inv_linear_solver_iterations(solver), best[1], best[0]);
+          "to %.0e%s: %d iterations in %.3g s, or %d in %.3g s after an update", tolerance,
+          transpose ? ", transposed" : "", iterations[1], best[1], iterations[0], best[0]);
   return INV_SUCCESS;
 }
 

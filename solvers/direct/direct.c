@@ -7,7 +7,7 @@ InvStatus inv_direct_create(InvPool *pool, InvAssembled matrix, double memory,
                             InvMatrixSolver *solver) {
   *solver = (InvMatrixSolver){0};
 #ifdef INV_HAVE_MUMPS
-  enum { MOST_BANDED_ROWS = 30000, WIDEST_BAND = 250 };
+  enum { MOST_BANDED_ROWS = 30000, WIDEST_BAND = 400 };
   if (matrix.fields->layout->global_size <= MOST_BANDED_ROWS) {
     InvPool *attempt = NULL;
     INV_TRY(inv_pool_create_child(pool, &attempt));

@@ -63,13 +63,17 @@ InvStatus inv_krylov_cg(InvKrylov *krylov, InvSolve *solve) {
   inv_vector_zero(cg.x);
 
   double lowest = INFINITY;
+  bool fresh = true;
   for (int iteration = 1; lowest > solve->tolerance; iteration++) {
     double residual = 0;
-    INV_TRY(find_direction(&cg, iteration == 1));
+    INV_TRY(find_direction(&cg, fresh));
     INV_TRY(descend(&cg, &residual));
     solve->iterations++;
     lowest = isfinite(residual) ? fmin(lowest, residual) : residual;
     INV_TRY(inv_krylov_check_progress(krylov, "CG", iteration, lowest, solve->tolerance));
+    // Another preconditioner needs a fresh sequence of directions.
+    fresh = lowest > solve->tolerance && inv_krylov_adapt(krylov, iteration, lowest);
+    if (fresh) inv_vector_axpy(cg.x, cg.alpha, cg.p);
   }
 
   const double units = solve->b_norm * krylov->scale;

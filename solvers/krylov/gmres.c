@@ -1,13 +1,11 @@
 // Restarted GMRES, preconditioned on the right. It is the flexible variant, because a cycle in
 // single precision is linear only to seven digits.
+#include <float.h>
 #include <math.h>
 
 #include "krylov/krylov.h"
 
 enum { RESTART = 40 };
-
-// A true residual that will not follow the estimate is taken for rounding only below this.
-static const double highest_floor = 1e-5;
 
 typedef struct {
   InvKrylov *krylov;
@@ -83,6 +81,7 @@ static InvStatus run_cycle(Gmres *gmres, double *residual) {
     *residual = fabs(gmres->projected[count]);
     INV_TRY(inv_krylov_check_progress(gmres->krylov, "GMRES", ++gmres->iterations, *residual,
                                       solve->tolerance));
+    inv_krylov_adapt(gmres->krylov, gmres->iterations, *residual);
   } while (count<RESTART && * residual> solve->tolerance);
 
   double *y = gmres->projected;
@@ -104,6 +103,20 @@ static InvStatus find_true_residual(Gmres *gmres, double *residual) {
   return inv_krylov_check_progress(gmres->krylov, "GMRES", 0, *residual, solve->tolerance);
 }
 
+// What rounding makes of the residual: how A x, which `directions[0]` holds, differs from A (c x) /
+// c.
+static InvStatus measure_floor(Gmres *gmres, double *noise) {
+  const double c = 0.7;
+  InvVector *scaled = gmres->basis[1];
+  INV_TRY(inv_krylov_reserve(gmres->krylov, 5));
+  InvVector *product = gmres->krylov->work[4];
+  inv_vector_copy(scaled, c, gmres->x);
+  INV_TRY(inv_operator_apply(gmres->krylov->matrix, gmres->solve->transpose, scaled, product));
+  inv_vector_axpby(product, 1, gmres->directions[0], -1 / c);
+  *noise = inv_vector_norm(product);
+  return INV_SUCCESS;
+}
+
 static InvStatus iterate(Gmres *gmres) {
   const double tolerance = gmres->solve->tolerance;
   double residual = 1;
@@ -114,10 +127,17 @@ static InvStatus iterate(Gmres *gmres) {
     // In single precision the true residual is mostly the rounding of x, and proves nothing.
     if (estimate <= tolerance && gmres->krylov->precision == INV_SINGLE) break;
     INV_TRY(find_true_residual(gmres, &residual));
-    if (estimate > tolerance || residual < before / 2) continue;
-    if (residual <= fmax(highest_floor, tolerance)) break;
-    return INV_FAIL(gmres->krylov->layout->context, INV_ERROR_NOT_CONVERGED,
-                    "GMRES stalled at a relative residual of %.1e", residual);
+    if (estimate > tolerance || residual <= tolerance) continue;
+    const bool stalled = residual > before / 2;
+    double noise = 0;
+    INV_TRY(measure_floor(gmres, &noise));
+    if (residual <= (stalled ? 100 : 3) * fmax(noise, DBL_EPSILON)) {
+      gmres->solve->floor = residual;
+      break;
+    }
+    if (stalled)
+      return INV_FAIL(gmres->krylov->layout->context, INV_ERROR_NOT_CONVERGED,
+                      "GMRES stalled at a relative residual of %.1e", residual);
   } while (residual > tolerance);
   return INV_SUCCESS;
 }

@@ -11,6 +11,12 @@ InvStatus inv_krylov_reserve(InvKrylov *krylov, int count) {
   return INV_SUCCESS;
 }
 
+bool inv_krylov_adapt(const InvKrylov *krylov, int iterations, double residual) {
+  // The residual of a smooth right-hand side rises at first, so a few iterations are free.
+  const double digits = fmax(-log10(residual), 0);
+  return krylov->strengthen && iterations >= 6 + 2 * digits && krylov->strengthen(krylov->user);
+}
+
 InvStatus inv_krylov_check_progress(const InvKrylov *krylov, const char *method, int iterations,
                                     double residual, double tolerance) {
   InvContext *context = krylov->layout->context;

@@ -12,6 +12,8 @@ typedef struct {
   double b_norm; // positive and finite
   InvVector *x;
   int iterations; // each solver adds its own
+  double floor;   // the relative residual, if a solver saw rounding keep it above the tolerance
+  bool rounded;   // whether x has passed through single precision, which spoils its residual
 } InvSolve;
 
 // The operators and the work vectors, which are made at their first use and then kept. The solvers
@@ -24,6 +26,9 @@ typedef struct {
   InvOperator preconditioner; // near any multiple of A's inverse
   double scale;
   int max_iterations;
+  // If not null, called while progress is slow. Returns whether it has changed the preconditioner.
+  bool (*strengthen)(void *user);
+  void *user;
   bool indefinite; // whether CG has met curvature of both signs
 
   int work_count;
@@ -37,6 +42,8 @@ InvStatus inv_krylov_gmres(InvKrylov *krylov, InvSolve *solve);
 
 // For the methods themselves. Collective: makes sure of `count` work vectors.
 InvStatus inv_krylov_reserve(InvKrylov *krylov, int count);
+// Calls `strengthen` if the iterations so far have gained too little, and returns its answer.
+bool inv_krylov_adapt(const InvKrylov *krylov, int iterations, double residual);
 // Fails if a relative residual is not finite, or falls too slowly for the limit of iterations.
 InvStatus inv_krylov_check_progress(const InvKrylov *krylov, const char *method, int iterations,
                                     double residual, double tolerance);

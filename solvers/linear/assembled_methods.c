@@ -4,10 +4,8 @@
 #include "direct/direct.h"
 #include "linear/method.h"
 
-// A direct solve's relative residual is not worth refining below the first, and above the second
-// shows a matrix that is singular but for rounding.
+// A direct solve's relative residual is not worth refining below this.
 static const double good_residual = 1e-11;
-static const double worst_residual = 1e-2;
 
 typedef struct {
   InvSystem *system;
@@ -93,7 +91,7 @@ static InvStatus refine(Assembled *method, InvSolve *solve) {
     solve->iterations++;
     INV_TRY(inv_method_find_residual(method->system, solve, method->residual, &residual));
   }
-  if (!(residual <= worst_residual)) return inv_direct_refuse_singular(method->system->context);
+  solve->floor = residual;
   const bool at_floor = first > target ? residual > first / 10 : first <= good_residual;
   method->accuracy = at_floor ? 0 : first;
   return INV_SUCCESS;

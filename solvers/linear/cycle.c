@@ -2,7 +2,6 @@
 
 #include "direct/direct.h"
 #include "exchange/collective.h"
-#include "linear/method.h"
 
 // The degree that is exact for constant coefficients on affine cells.
 static InvStatus choose_degree(const InvSystem *system, int *degree) {
@@ -45,6 +44,7 @@ static InvStatus choose_form(InvPool *pool, InvStoredForm *form, InvStoredForm *
 InvStatus inv_cycle_create(InvPool *pool, InvStoredForm *form, InvCycle *cycle) {
   const InvSystem *system = form->system;
   INV_TRY(choose_form(pool, form, &cycle->form));
+  INV_TRY(inv_stored_form_refresh(cycle->form));
   INV_TRY(inv_multigrid_create(pool, cycle->form->bilinear, system->essential, &cycle->multigrid));
   cycle->coarsest =
       (InvAssembled){inv_parcsr_hypre(inv_multigrid_coarse_matrix(cycle->multigrid)),
@@ -66,5 +66,21 @@ InvStatus inv_cycle_create(InvPool *pool, InvStoredForm *form, InvCycle *cycle) 
 InvStatus inv_cycle_update(InvCycle *cycle) {
   INV_TRY(inv_stored_form_refresh(cycle->form));
   INV_TRY(inv_multigrid_update(cycle->multigrid));
+  cycle->strong = false;
   return inv_system_update_solver(cycle->form->system, &cycle->coarsest, cycle->bottom);
+}
+
+static bool strengthen(void *self) {
+  InvCycle *cycle = self;
+  if (cycle->strong) return false;
+  inv_multigrid_strengthen(cycle->multigrid);
+  cycle->strong = true;
+  return true;
+}
+
+InvKrylov inv_cycle_krylov(InvPool *pool, InvCycle *cycle, InvStoredForm *form) {
+  InvKrylov krylov = inv_method_krylov(pool, form, inv_multigrid_operator(cycle->multigrid));
+  krylov.strengthen = strengthen;
+  krylov.user = cycle;
+  return krylov;
 }

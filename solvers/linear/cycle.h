@@ -2,7 +2,7 @@
 #ifndef INV_LINEAR_CYCLE_H
 #define INV_LINEAR_CYCLE_H
 
-#include "linear/system.h"
+#include "linear/method.h"
 #include "multigrid/multigrid.h"
 
 typedef struct {
@@ -10,10 +10,13 @@ typedef struct {
   InvMultigrid *multigrid;
   InvAssembled coarsest;
   InvMatrixSolver bottom;
+  bool strong;
 } InvCycle;
 
 // Both are collective. The cycle has the precision of `form`, which is under the true rule.
 InvStatus inv_cycle_create(InvPool *pool, InvStoredForm *form, InvCycle *cycle);
 InvStatus inv_cycle_update(InvCycle *cycle);
+// A Krylov workspace for a form's product, which the cycle preconditions.
+InvKrylov inv_cycle_krylov(InvPool *pool, InvCycle *cycle, InvStoredForm *form);
 
 #endif

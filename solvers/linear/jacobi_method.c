@@ -1,6 +1,6 @@
 // Krylov iterations scaled by the diagonal, which is all that a mass matrix needs.
 #include "linear/method.h"
-#include "multigrid/smoother_kernels.h"
+#include "multigrid/smoother.h"
 
 typedef struct {
   InvSystem *system;
@@ -30,9 +30,7 @@ static InvStatus update(void *self) {
   Jacobi *jacobi = self;
   INV_TRY(inv_stored_form_refresh(&jacobi->system->exact));
   inv_diagonal_fill(jacobi->diagonal, jacobi->inverse);
-  const InvInvertArguments reciprocal = {jacobi->inverse->data};
-  inv_parallel_for(jacobi->system->context, INV_KERNEL(inv_invert_diagonal, INV_DOUBLE), &reciprocal,
-                   jacobi->inverse->layout->length);
+  inv_invert_entries(jacobi->inverse);
   return INV_SUCCESS;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
   InvPool *pool;
   void *self;
   int64_t version;
+  bool proven;    // whether a solution has been held against the true residual
   bool announced; // whether its failure has had a warning
 } Instance;
 
@@ -81,6 +82,7 @@ static InvStatus prepare(InvLinearSolver *solver) {
 
 static InvStatus build(InvLinearSolver *solver, const InvMethod *method, Instance *instance) {
   instance->version = -1;
+  instance->proven = false;
   INV_TRY(inv_pool_create_child(solver->pool, &instance->pool));
   return method->create(instance->pool, &solver->system, &instance->self);
 }
@@ -102,9 +104,18 @@ static InvStatus try_current(InvLinearSolver *solver, InvSolve *solve) {
     start = inv_clock();
   }
   solve->iterations = 0;
+  solve->floor = 0;
   const InvStatus status = method->solve(instance->self, solve);
   inv_timer_add(system->context, "linear solve", start);
-  return status;
+  INV_TRY(status);
+  // CG's recurrence may converge on a matrix that only rounding keeps from being singular. That
+  // comes of missing conditions, which no update changes, so one look is enough.
+  if (solve->rounded || (instance->proven && !inv_method_is_suspect(solve, solve->floor)))
+    return INV_SUCCESS;
+  instance->proven = false;
+  INV_TRY(inv_method_prove(system, solve));
+  instance->proven = true;
+  return INV_SUCCESS;
 }
 
 // Moves on from a method that has failed, and frees it to make room for the next.
@@ -134,6 +145,9 @@ static InvStatus try_each(InvLinearSolver *solver, InvSolve *solve) {
   if (status) {
     solver->retry_version = 0;
     solver->patience = 1;
+    if (solver->current > 0 && solver->plan.methods[solver->current] != &inv_method_direct)
+      inv_error_prefix(solver->system.context,
+                       "no iteration converged, so the problem may be singular");
   } else if (solver->current == 0) {
     for (int m = 1; m < solver->plan.count; m++) inv_pool_release(&solver->instances[m].pool);
   }

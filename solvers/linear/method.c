@@ -1,5 +1,10 @@
 #include "linear/method.h"
 
+#include <math.h>
+
+#include "direct/direct.h"
+#include "multigrid/smoother.h"
+
 InvKrylov inv_method_krylov(InvPool *pool, InvStoredForm *form, InvOperator preconditioner) {
   return (InvKrylov){.pool = pool,
                      .layout = form->system->fields->layout,
@@ -27,4 +32,35 @@ InvStatus inv_method_find_residual(InvSystem *system, const InvSolve *solve, Inv
   inv_vector_axpby(r, 1, solve->b, -1);
   *relative = inv_vector_norm(r) / solve->b_norm;
   return INV_SUCCESS;
+}
+
+bool inv_method_is_suspect(const InvSolve *solve, double relative_residual) {
+  return !(relative_residual <= fmax(0.05, 2 * solve->tolerance));
+}
+
+// Under a high contrast, rounding alone leaves a large residual in the stiff regions. Over the
+// diagonal that is small again, whereas a singular matrix's is not.
+static InvStatus prove(InvPool *scratch, InvSystem *system, const InvSolve *solve) {
+  InvVector *r = NULL;
+  InvVector *weights = NULL;
+  double relative = 0;
+  INV_TRY(inv_vector_new(scratch, solve->b->layout, INV_DOUBLE, &r));
+  INV_TRY(inv_method_find_residual(system, solve, r, &relative));
+  if (!inv_method_is_suspect(solve, relative)) return INV_SUCCESS;
+
+  INV_TRY(inv_system_copy_diagonal(scratch, system, &weights));
+  inv_invert_entries(weights);
+  inv_vector_multiply(r, weights, r);
+  inv_vector_multiply(weights, weights, solve->b);
+  if (!inv_method_is_suspect(solve, inv_vector_norm(r) / inv_vector_norm(weights)))
+    return INV_SUCCESS;
+  return inv_direct_refuse_singular(system->context);
+}
+
+InvStatus inv_method_prove(InvSystem *system, const InvSolve *solve) {
+  InvPool *scratch = NULL;
+  INV_TRY(inv_pool_create_child(system->exact.pool, &scratch));
+  const InvStatus status = prove(scratch, system, solve);
+  inv_pool_release(&scratch);
+  return status;
 }

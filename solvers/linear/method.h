@@ -24,7 +24,7 @@ typedef struct {
   const InvMethod *methods[INV_MOST_METHODS];
 } InvPlan;
 
-InvStatus inv_plan_choose(const InvSystem *system, InvPlan *plan);
+InvStatus inv_plan_choose(InvSystem *system, InvPlan *plan);
 // Whether multigrid's coarsest level is small enough for an exact solve.
 bool inv_plan_factors_bottom(const InvFields *coarsest);
 
@@ -35,5 +35,9 @@ InvStatus inv_method_iterate(const InvSystem *system, InvKrylov *krylov, InvSolv
 // r = b - A x in double precision, and its norm relative to b's.
 InvStatus inv_method_find_residual(InvSystem *system, const InvSolve *solve, InvVector *r,
                                    double *relative);
+// Whether a solve that seemed to succeed has left a residual as large as a singular matrix does.
+bool inv_method_is_suspect(const InvSolve *solve, double relative_residual);
+// Computes the residual, and fails if the matrix must be singular.
+InvStatus inv_method_prove(InvSystem *system, const InvSolve *solve);
 
 #endif

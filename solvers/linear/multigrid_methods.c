@@ -8,6 +8,9 @@
 #include "linear/method.h"
 
 static const double tightest_in_single = 1e-7;
+// Beyond this, rounding in a stiff region can outweigh its coupling to a soft one around it.
+static const double most_contrast = 1e8;
+enum { UPDATES_OF_DISTRUST = 4 };
 
 typedef struct {
   InvSystem *system;
@@ -19,7 +22,8 @@ typedef struct {
   InvKrylov loose;
   InvVector *in, *out;
   double single_error; // relative, of the last loose solve that was checked since the update
-  bool spoilt, warned;
+  int distrust;        // the updates before single precision gets another try
+  bool warned;
 } Multigrid;
 
 static InvStatus create_with(InvPool *pool, InvSystem *system, InvPrecision precision,
@@ -33,18 +37,14 @@ static InvStatus create_with(InvPool *pool, InvSystem *system, InvPrecision prec
   return inv_cycle_create(pool, &method->single, &method->cycle);
 }
 
-static InvStatus update(void *self) {
-  Multigrid *method = self;
-  method->single_error = INFINITY;
-  method->spoilt = false;
-  return inv_cycle_update(&method->cycle);
+static InvStatus update_double(void *self) {
+  return inv_cycle_update(&((Multigrid *)self)->cycle);
 }
 
 static InvStatus create_double(InvPool *pool, InvSystem *system, void **self) {
   INV_TRY(create_with(pool, system, INV_DOUBLE, self));
   Multigrid *method = *self;
-  method->tight =
-      inv_method_krylov(pool, &system->exact, inv_multigrid_operator(method->cycle.multigrid));
+  method->tight = inv_cycle_krylov(pool, &method->cycle, &system->exact);
   return INV_SUCCESS;
 }
 
@@ -65,15 +65,25 @@ static InvStatus apply_single_cycle(void *self, InvTranspose transpose, const In
 static InvStatus create_mixed(InvPool *pool, InvSystem *system, void **self) {
   INV_TRY(create_with(pool, system, INV_SINGLE, self));
   Multigrid *method = *self;
-  method->tight =
-      inv_method_krylov(pool, &system->exact, (InvOperator){apply_single_cycle, method});
-  method->loose =
-      inv_method_krylov(pool, &method->single, inv_multigrid_operator(method->cycle.multigrid));
+  method->tight = inv_cycle_krylov(pool, &method->cycle, &system->exact);
+  method->tight.preconditioner = (InvOperator){apply_single_cycle, method};
+  method->loose = inv_cycle_krylov(pool, &method->cycle, &method->single);
   // A loose solve and a tight one never overlap, so they share these.
   INV_TRY(inv_krylov_reserve(&method->loose, 2));
   method->in = method->loose.work[0];
   method->out = method->loose.work[1];
   return INV_SUCCESS;
+}
+
+static InvStatus update_mixed(void *self) {
+  Multigrid *method = self;
+  method->single_error = INFINITY;
+  if (method->distrust) method->distrust--;
+  INV_TRY(inv_cycle_update(&method->cycle));
+  const double contrast = inv_multigrid_contrast(method->cycle.multigrid);
+  if (contrast <= most_contrast) return INV_SUCCESS;
+  return INV_FAIL(method->system->context, INV_ERROR_NOT_CONVERGED,
+                  "the diagonal has a contrast of %.0e", contrast);
 }
 
 // Lost definiteness may be the fault of rounding here, so it is a failure and no case for GMRES.
@@ -87,14 +97,12 @@ static double allowed_error(double tolerance) {
 }
 
 // The true residual is mostly the rounding of x, which does no harm, so the error is estimated by
-// a cycle on it. Only a large residual counts by itself: it shows modes that the cycle misses too.
+// a cycle on it.
 static InvStatus measure_error(Multigrid *method, const InvSolve *solve) {
   INV_TRY(inv_krylov_reserve(&method->tight, 1));
   InvVector *r = method->tight.work[0];
   double residual = 0;
   INV_TRY(inv_method_find_residual(method->system, solve, r, &residual));
-  method->single_error = INFINITY;
-  if (!(residual <= fmax(2 * solve->tolerance, 0.02))) return INV_SUCCESS;
   inv_vector_copy(method->in, 1 / solve->b_norm, r);
   INV_TRY(
       inv_operator_apply(method->loose.preconditioner, solve->transpose, method->in, method->out));
@@ -103,7 +111,7 @@ static InvStatus measure_error(Multigrid *method, const InvSolve *solve) {
   return INV_SUCCESS;
 }
 
-// Sets `spoilt` if the result is not to be trusted.
+// Sets `distrust` if the result is not to be trusted.
 static InvStatus solve_in_single(Multigrid *method, InvSolve *solve) {
   const double allowed = allowed_error(solve->tolerance);
   INV_TRY(inv_stored_form_refresh(&method->single));
@@ -111,11 +119,11 @@ static InvStatus solve_in_single(Multigrid *method, InvSolve *solve) {
   INV_TRY(iterate_mixed(method, &method->loose, solve));
   if (method->single_error <= allowed) return INV_SUCCESS;
   INV_TRY(measure_error(method, solve));
-  method->spoilt = !(method->single_error <= allowed);
-  if (method->spoilt) {
+  if (!(method->single_error <= allowed)) {
+    method->distrust = UPDATES_OF_DISTRUST;
     inv_log(method->system->context, method->warned ? INV_LOG_DETAIL : INV_LOG_WARNING,
-            "%s: single precision is not accurate enough; iterating in double precision",
-            method->system->label);
+            "%s: single precision is not accurate enough (an error of %.0e); iterating in double",
+            method->system->label, method->single_error);
     method->warned = true;
   }
   return INV_SUCCESS;
@@ -123,14 +131,15 @@ static InvStatus solve_in_single(Multigrid *method, InvSolve *solve) {
 
 static InvStatus solve_mixed(void *self, InvSolve *solve) {
   Multigrid *method = self;
-  if (solve->tolerance >= tightest_in_single && !method->spoilt && !method->system->any_floats) {
+  if (solve->tolerance >= tightest_in_single && !method->distrust && !method->system->any_floats) {
     INV_TRY(solve_in_single(method, solve));
-    if (!method->spoilt) return INV_SUCCESS;
+    solve->rounded = !method->distrust;
+    if (solve->rounded) return INV_SUCCESS;
   }
   return iterate_mixed(method, &method->tight, solve);
 }
 
-const InvMethod inv_method_mixed_multigrid = {"multigrid in mixed precision", create_mixed, update,
-                                              solve_mixed};
+const InvMethod inv_method_mixed_multigrid = {"multigrid in mixed precision", create_mixed,
+                                              update_mixed, solve_mixed};
 const InvMethod inv_method_double_multigrid = {"multigrid in double precision", create_double,
-                                               update, solve_double};
+                                               update_double, solve_double};

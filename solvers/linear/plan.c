@@ -1,16 +1,20 @@
 // What `auto` chooses, and what each method falls back to.
+#include <math.h>
+
 #include "direct/direct.h"
 #include "linear/method.h"
+#include "multigrid/skew.h"
 
-// The fronts (inv_direct_front) up to which a factorization and a few solves beat the iterations.
-#ifdef INV_HAVE_MUMPS
-enum { FRONT_AGAINST_MESHES = 70, FRONT_AGAINST_AMG = 400, FRONT_AT_BOTTOM = 150 };
-#else
-enum { FRONT_AGAINST_MESHES = 70, FRONT_AGAINST_AMG = 150, FRONT_AT_BOTTOM = 150 };
-#endif
+// The bands up to which a banded factorization and a few solves beat the iterations. MUMPS never
+// does, and serves where they fail.
+enum { BAND_AGAINST_MULTIGRID = 130, BAND_AGAINST_AMG = 260, BAND_AT_BOTTOM = 150 };
+enum { MOST_ROWS = 30000 };
+
+// The most skew (multigrid/skew.h) at which the cycle's finest smoother still does better than ILU.
+static const double most_skew = 3;
 
 bool inv_plan_factors_bottom(const InvFields *coarsest) {
-  return inv_direct_front(coarsest) <= FRONT_AT_BOTTOM;
+  return inv_direct_front(coarsest) <= BAND_AT_BOTTOM;
 }
 
 static bool is_saddle_point(const InvSystem *system) {
@@ -20,25 +24,49 @@ static bool is_saddle_point(const InvSystem *system) {
   return false;
 }
 
-static InvStatus choose_method(const InvSystem *system, InvMethodChoice *method) {
-  const InvDirectChoice direct = system->settings->direct;
+static InvStatus measure_skew(InvPool *scratch, InvSystem *system, double *skew) {
+  InvVector *values = NULL;
+  INV_TRY(inv_system_copy_diagonal(scratch, system, &values));
+  return inv_measure_skew(scratch, inv_stored_form_operator(&system->exact), values,
+                          system->essential, skew);
+}
+
+static InvStatus choose_iteration(InvSystem *system, InvMethodChoice *method) {
   InvCouplings couplings;
   INV_TRY(inv_system_find_couplings(system, &couplings));
-  const bool mass_alone = !couplings.advection && !couplings.stiffness;
-  const bool has_meshes = system->fields->mesh->coarser != NULL;
   const int order = inv_system_order(system);
-  const double front = inv_direct_front(system->fields);
-  const bool small = front <= (has_meshes || mass_alone ? FRONT_AGAINST_MESHES : FRONT_AGAINST_AMG);
-
-  if (direct == INV_DIRECT_ALWAYS || is_saddle_point(system) ||
-      (direct == INV_DIRECT_AUTO && small))
-    *method = INV_METHOD_DIRECT;
-  else if (mass_alone)
+  if (!couplings.advection && !couplings.stiffness)
     *method = INV_METHOD_JACOBI;
-  else if (order > 1 || (order == 1 && has_meshes))
+  else if (order > 1 || (order == 1 && system->fields->mesh->coarser))
     *method = INV_METHOD_MULTIGRID;
   else
     *method = INV_METHOD_AMG;
+  if (*method != INV_METHOD_MULTIGRID || system->exact.bilinear->symmetric) return INV_SUCCESS;
+
+  InvPool *scratch = NULL;
+  double skew = 0;
+  INV_TRY(inv_pool_create_child(system->exact.pool, &scratch));
+  const InvStatus status = measure_skew(scratch, system, &skew);
+  inv_pool_release(&scratch);
+  if (skew > most_skew) *method = INV_METHOD_AMG;
+  return status;
+}
+
+// Systems of equations take more iterations than one equation does.
+static bool is_small(const InvSystem *system, InvMethodChoice rival) {
+  const InvFields *fields = system->fields;
+  const double band = inv_direct_front(fields) * fmax(inv_system_order(system), 1);
+  const bool slow_rival = rival == INV_METHOD_AMG || fields->count > 1;
+  return fields->layout->global_size <= MOST_ROWS &&
+         band <= (slow_rival ? BAND_AGAINST_AMG : BAND_AGAINST_MULTIGRID);
+}
+
+static InvStatus choose_method(InvSystem *system, InvMethodChoice *method) {
+  const InvDirectChoice direct = system->settings->direct;
+  *method = INV_METHOD_DIRECT;
+  if (direct == INV_DIRECT_ALWAYS || is_saddle_point(system)) return INV_SUCCESS;
+  INV_TRY(choose_iteration(system, method));
+  if (direct == INV_DIRECT_AUTO && is_small(system, *method)) *method = INV_METHOD_DIRECT;
   return INV_SUCCESS;
 }
 
@@ -53,7 +81,7 @@ static InvStatus check_method(const InvSystem *system, InvMethodChoice method) {
   return fault ? INV_FAIL(system->context, INV_ERROR_INPUT, "%s", fault) : INV_SUCCESS;
 }
 
-InvStatus inv_plan_choose(const InvSystem *system, InvPlan *plan) {
+InvStatus inv_plan_choose(InvSystem *system, InvPlan *plan) {
   const InvSolverSettings *settings = system->settings;
   InvMethodChoice method = settings->method;
   if (method == INV_METHOD_AUTO) INV_TRY(choose_method(system, &method));

@@ -47,6 +47,15 @@ InvStatus inv_system_find_couplings(const InvSystem *system, InvCouplings *coupl
   return INV_SUCCESS;
 }
 
+InvStatus inv_system_copy_diagonal(InvPool *pool, InvSystem *system, InvVector **values) {
+  InvDiagonal *diagonal = NULL;
+  INV_TRY(inv_stored_form_refresh(&system->exact));
+  INV_TRY(inv_diagonal_create(pool, system->exact.bilinear, system->fields, &diagonal));
+  INV_TRY(inv_vector_new(pool, system->fields->layout, INV_DOUBLE, values));
+  inv_diagonal_fill(diagonal, *values);
+  return INV_SUCCESS;
+}
+
 int inv_system_order(const InvSystem *system) {
   int order = 0;
   for (int c = 0; c < system->fields->count; c++) {

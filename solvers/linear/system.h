@@ -43,6 +43,7 @@ typedef struct {
 } InvCouplings;
 
 InvStatus inv_system_find_couplings(const InvSystem *system, InvCouplings *couplings);
+InvStatus inv_system_copy_diagonal(InvPool *pool, InvSystem *system, InvVector **values);
 // The highest order, or 0 if any component is not a continuous Lagrange field.
 int inv_system_order(const InvSystem *system);
 // The bytes that a direct solver may take on each rank.

@@ -1,12 +1,18 @@
-// Chooses the levels: orders halve down to 1, and then the meshes coarsen.
+// Chooses the levels: orders halve down to 1, and then the meshes coarsen, for as long as
+// advection lets them be smoothed.
 #include "multigrid/level.h"
 
 #include <math.h>
 
 #include "form/product.h"
+#include "multigrid/skew.h"
 
 // A direct solve of this size costs less than a visit to one more level.
 enum { SMALL_ENOUGH = 200 };
+
+// Chebyshev's polynomials grow quickly away from the real axis. These are the most skew (skew.h)
+// that a first-order level's usual one bears, and that a strong one does.
+static const double most_skew = 0.65, most_skew_if_strong = 0.1;
 
 static int highest_order(const InvFields *fields) {
   int order = 0;
@@ -102,13 +108,32 @@ static InvStatus create_operator(InvPool *pool, const InvBilinear *bilinear, con
   return INV_SUCCESS;
 }
 
+void inv_level_fill(InvLevel *level, InvVector *diagonal) {
+  if (level->matrices) {
+    inv_cell_matrices_fill(level->matrices);
+    inv_cell_matrices_diagonal(level->matrices, diagonal);
+  } else {
+    inv_diagonal_fill(level->diagonal, diagonal);
+  }
+}
+
 // The costly levels above first order get one step. Below a first-order top, steps are cheap.
+void inv_level_choose_smoothing(InvLevel *level, bool strong) {
+  InvSmoother *smoother = &level->smoother;
+  if (strong && level->skew <= most_skew_if_strong) {
+    smoother->degree = level->matrices ? 12 : 6;
+    smoother->range = level->matrices ? 200 : 100;
+  } else {
+    smoother->degree = level->matrices ? 3 : 1;
+    smoother->range = level->matrices ? 10 : 4;
+  }
+}
+
 static InvStatus create_smoother(InvPool *pool, const InvBilinear *bilinear, InvLevel *level) {
   InvSmoother *smoother = &level->smoother;
   smoother->essential = &level->essential;
   smoother->symmetric = bilinear->symmetric;
-  smoother->degree = level->matrices ? 3 : 1;
-  smoother->range = level->matrices ? 10 : 4;
+  inv_level_choose_smoothing(level, false);
   return inv_smoother_set_up(pool, level->fields->layout, bilinear->precision, smoother);
 }
 
@@ -124,6 +149,13 @@ InvStatus inv_levels_create(InvPool *pool, const InvBilinear *bilinear,
   for (InvLevel *level = *finest, *finer = NULL; level; finer = level, level = level->coarser) {
     INV_TRY(create_operator(pool, bilinear, finer, level));
     if (is_coarsest(level->fields)) break;
+    if (!bilinear->symmetric) {
+      inv_level_fill(level, level->x);
+      INV_TRY(inv_measure_skew(pool, level->smoother.matrix, level->x, &level->essential,
+                               &level->skew));
+
+      if (level->matrices && level->skew > most_skew) break;
+    }
     INV_TRY(create_smoother(pool, bilinear, level));
     INV_TRY(add_coarser(pool, bilinear->precision, level));
   }

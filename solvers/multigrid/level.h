@@ -16,11 +16,15 @@ typedef struct InvLevel {
   InvSmoother smoother; // the coarsest level has none, and no transfer
   InvTransfer transfer;
   InvVector *b, *x;
+  double skew; // when the level was made
   struct InvLevel *coarser;
 } InvLevel;
 
 // Collective. The finest level, with all those below it.
 InvStatus inv_levels_create(InvPool *pool, const InvBilinear *bilinear,
                             const InvIndexSet *essential, InvLevel **finest);
+// Collective. Brings a level's operator up to date with the finer one's, and gives its diagonal.
+void inv_level_fill(InvLevel *level, InvVector *diagonal);
+void inv_level_choose_smoothing(InvLevel *level, bool strong);
 
 #endif

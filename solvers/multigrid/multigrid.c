@@ -41,18 +41,23 @@ void inv_multigrid_set_coarse_solver(InvMultigrid *multigrid, InvOperator solver
 InvStatus inv_multigrid_update(InvMultigrid *multigrid) {
   const double start = inv_clock();
   for (InvLevel *level = multigrid->finest; level->coarser; level = level->coarser) {
-    if (level->matrices) {
-      inv_cell_matrices_fill(level->matrices);
-      inv_cell_matrices_diagonal(level->matrices, level->smoother.diagonal);
-    } else {
-      inv_diagonal_fill(level->diagonal, level->smoother.diagonal);
-    }
+    inv_level_fill(level, level->smoother.diagonal);
+    inv_level_choose_smoothing(level, false);
     INV_TRY(inv_smoother_update(&level->smoother, level->x));
   }
   inv_cell_matrices_fill(multigrid->coarsest->matrices);
   inv_parcsr_fill(multigrid->coarse_matrix);
   inv_timer_add(multigrid->finest->fields->mesh->context, "multigrid set-up", start);
   return INV_SUCCESS;
+}
+
+double inv_multigrid_contrast(const InvMultigrid *multigrid) {
+  return multigrid->finest->smoother.contrast;
+}
+
+void inv_multigrid_strengthen(InvMultigrid *multigrid) {
+  for (InvLevel *level = multigrid->finest; level->coarser; level = level->coarser)
+    inv_level_choose_smoothing(level, true);
 }
 
 static InvStatus cycle(const InvMultigrid *multigrid, const InvLevel *level, InvTranspose transpose,

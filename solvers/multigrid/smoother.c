@@ -61,12 +61,18 @@ static InvStatus estimate_by_powers(InvSmoother *s, InvVector *iterate) {
   return INV_SUCCESS;
 }
 
+void inv_invert_entries(InvVector *vector) {
+  const InvInvertArguments invert = {vector->data};
+  inv_parallel_for(vector->layout->context, INV_KERNEL(inv_invert_diagonal, vector->precision),
+                   &invert, vector->layout->length);
+}
+
 InvStatus inv_smoother_update(InvSmoother *smoother, InvVector *work) {
   InvVector *diagonal = smoother->diagonal;
-  const InvInvertArguments invert = {diagonal->data};
   inv_vector_zero_at(diagonal, smoother->essential);
-  inv_parallel_for(diagonal->layout->context, INV_KERNEL(inv_invert_diagonal, diagonal->precision),
-                   &invert, diagonal->layout->length);
+  smoother->contrast = inv_vector_max_norm(diagonal);
+  inv_invert_entries(diagonal);
+  smoother->contrast *= inv_vector_max_norm(diagonal);
   smoother->largest = 0;
   if (smoother->symmetric) INV_TRY(estimate_by_lanczos(smoother, work));
   if (!(smoother->largest > 0)) INV_TRY(estimate_by_powers(smoother, work));

@@ -15,9 +15,13 @@ typedef struct {
   InvVector *product;  // free for the caller between sweeps
   InvVector *step, *noise;
   double largest;
+  double contrast; // of the diagonal's entries
 } InvSmoother;
 
-// All are collective. The caller has set the first five members.
+// Zeros stay.
+void inv_invert_entries(InvVector *vector);
+
+// These are collective. The caller has set the first five members.
 InvStatus inv_smoother_set_up(InvPool *pool, const InvLayout *layout, InvPrecision precision,
                               InvSmoother *smoother);
 // `work` is overwritten.

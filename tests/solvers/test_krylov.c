@@ -36,8 +36,11 @@ static Problem create(InvPrecision precision, const double stencil[3], InvTransp
                     .preconditioner = test_dense_operator(identity),
                     .scale = 1,
                     .max_iterations = 2000},
-                   {transpose, precision == INV_SINGLE ? 1e-6 : 1e-13, b, inv_vector_norm(b),
-                    test_dense_vector(layout), 0},
+                   {.transpose = transpose,
+                    .tolerance = precision == INV_SINGLE ? 1e-6 : 1e-13,
+                    .b = b,
+                    .b_norm = inv_vector_norm(b),
+                    .x = test_dense_vector(layout)},
                    truth};
 }
 

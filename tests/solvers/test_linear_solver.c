@@ -152,7 +152,7 @@ static void auto_chooses_by_structure_and_size(void **state) {
   (void)state;
   assert_solves((Case){.density = DIFFUSION, .cells = 1, .order = 1}, "direct", 1);
   assert_solves((Case){.density = DIFFUSION, .element = "hexahedron"}, "mixed", 10);
-  assert_solves((Case){.density = "(1 + x) * u * p", .cells = 100, .order = 1, .walls = ""},
+  assert_solves((Case){.density = "(1 + x) * u * p", .cells = 140, .order = 1, .walls = ""},
                 "Jacobi", 30);
   assert_solves((Case){.density = STOKES("1"), .vector = true, .pressure = true}, "direct", 1);
 }
@@ -217,16 +217,54 @@ static void an_indefinite_matrix_is_solved(void **state) {
 
 static void contrast_does_not_spoil_a_loose_solve(void **state) {
   (void)state;
-  Case c = {.density = "where(abs(x - 0.5) < 0.25, 1e8, 1) * dot(grad(u), grad(p))",
-            "direct=true",
-            .cells = 16};
+  for (int exponent = 2; exponent <= 10; exponent += 2) {
+    char density[100];
+    (void)snprintf(density, sizeof density,
+                   "where(abs(x - 0.5) < 0.25, 1e%d, 1) * dot(grad(u), grad(p))", exponent);
+    System *system = create((Case){.density = density, "direct=true", .cells = 16});
+    assert_ok(solve(system, INV_PLAIN, 1e-12));
+    const double expected = inv_vector_dot(system->b, system->x);
+    system = create((Case){.density = density, "direct=false", .cells = 16});
+    assert_ok(solve(system, INV_PLAIN, 1e-6));
+    assert_near(inv_vector_dot(system->b, system->x), expected,
+                (exponent < 10 ? 3e-5 : 1e-3) * expected);
+    assert_logged(system, "contrast", exponent >= 8);
+  }
+}
+
+static void slow_convergence_strengthens_the_cycle(void **state) {
+  (void)state;
+  Case c = {.density = "dot(grad(u), grad(p)) + 99 * grad(u)[1] * grad(p)[1]",
+            "direct=false",
+            .cells = 32};
   System *system = create(c);
-  assert_ok(solve(system, INV_PLAIN, 1e-12));
-  const double expected = inv_vector_dot(system->b, system->x);
-  c.settings = "direct=false";
-  system = create(c);
+  inv_vector_copy(system->b, 1, system->truth);
   assert_ok(solve(system, INV_PLAIN, 1e-6));
-  assert_near(inv_vector_dot(system->b, system->x), expected, 1e-4 * expected);
+  assert_in_range(inv_linear_solver_iterations(system->solver), 1, 25);
+  assert_recovers(system, INV_PLAIN, 1e-12, 1e-8);
+  assert_in_range(inv_linear_solver_iterations(system->solver), 1, 30);
+}
+
+static void advection_limits_the_levels(void **state) {
+  (void)state;
+  Case c = {.settings = "direct=false", .cells = 32, .walls = "1,2,3,4"};
+  c.density = "0.02 * dot(grad(u), grad(p)) + dot([1, x], grad(u)) * p";
+  assert_solves(c, "mixed", 20);
+  c.density = "0.002 * dot(grad(u), grad(p)) + dot([1, x], grad(u)) * p";
+  assert_solves(c, "algebraic", 20);
+}
+
+static void gmres_stops_at_the_floor_that_contrast_sets(void **state) {
+  (void)state;
+  System *system = create((Case){
+      .density = "where(abs(x - 0.5) < 0.25, 1e10, 1) * dot(grad(u), grad(p)) + grad(u)[0] * p",
+      "direct=false precision=double fallback=false",
+      .cells = 16});
+  assert_ok(solve(system, INV_TRANSPOSED, 1e-13));
+  assert_ok(inv_operator_apply(inv_linear_solver_matrix(system->solver), INV_TRANSPOSED, system->x,
+                               system->truth));
+  inv_vector_axpy(system->truth, -1, system->b);
+  assert_near(inv_vector_norm(system->truth) / inv_vector_norm(system->b), 0, 1e-3);
 }
 
 static void the_solver_survives_a_matrix_that_is_not_finite(void **state) {
@@ -253,7 +291,11 @@ static void singular_problems_are_named(void **state) {
       {.density = ELASTICITY, .vector = true, .walls = ""},
       {.density = STOKES("1"), .vector = true, .pressure = true, .walls = "1,2,3,4"},
       {.density = "where(x < 0.5, 1, 0) * dot(grad(u), grad(p))", "method=multigrid"},
-      {.density = "div(u) * div(p)", .vector = true}};
+      {.density = "div(u) * div(p)", .vector = true},
+      {.density = "inner(sym(grad(u)), grad(p)) + dot(u, [x, y]) * dot(p, [x, y])",
+       "direct=false",
+       .vector = true,
+       .walls = ""}};
   for (size_t k = 0; k < sizeof cases / sizeof *cases; k++)
     assert_fails(solve(create(cases[k]), INV_PLAIN, 1e-10), INV_ERROR_NOT_CONVERGED, "singular");
 }
@@ -288,6 +330,9 @@ INV_TEST_MAIN(cmocka_unit_test(every_method_solves_every_kind),
               cmocka_unit_test(failed_iterations_fall_back_in_turn),
               cmocka_unit_test(an_indefinite_matrix_is_solved),
               cmocka_unit_test(contrast_does_not_spoil_a_loose_solve),
+              cmocka_unit_test(slow_convergence_strengthens_the_cycle),
+              cmocka_unit_test(advection_limits_the_levels),
+              cmocka_unit_test(gmres_stops_at_the_floor_that_contrast_sets),
               cmocka_unit_test(the_solver_survives_a_matrix_that_is_not_finite),
               cmocka_unit_test(singular_problems_are_named),
               cmocka_unit_test(a_floating_component_gets_a_zero_mean))
