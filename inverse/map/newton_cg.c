@@ -86,7 +86,9 @@ InvStatus inv_newton_cg_solve(InvNewtonCg *cg, const InvVector *b, InvCgTask *ta
   inv_vector_zero(step.primal);
   inv_vector_zero(step.dual);
   inv_vector_copy(cg->residual, 1, b);
-  inv_secants_commit(cg->preconditioner, task->recycle ? INT_MAX : 0);
+  // A part of a solve's directions preconditions worse than none.
+  const bool recycle = task->recycle && !inv_secants_are_full(cg->preconditioner);
+  inv_secants_commit(cg->preconditioner, recycle ? INT_MAX : 0);
   INV_TRY(precondition(cg, &size));
   const double target = task->forcing * task->forcing * size;
   const double enough = task->enough * inv_vector_norm(b);

@@ -1,18 +1,21 @@
+// The two loops of BFGS run on the secants' inner products, so that an application makes two
+// reductions and passes over each vector once or twice.
 #include "map/secants.h"
 
-typedef struct {
-  InvPair step;
-  InvVector *change;
-  double curvature, weight;
-} Secant;
+#include <math.h>
+#include <string.h>
+
+// The vectors of a secant, scaled so that step . change is 1.
+enum { STEP, DUAL, CHANGE, PARTS };
 
 struct InvSecants {
   InvPool *pool;
   InvPrior *prior;
   double tolerance;
-  int capacity, count, first;
-  int committed;
-  Secant *ring; // whose vectors are made as they are needed
+  int capacity, count, committed;
+  InvVector **vectors[PARTS]; // oldest first; they are made as they are needed
+  double *products;           // row j has step i . change j, for i < j
+  double *weights, *returns;
 };
 
 InvStatus inv_pair_create(InvPool *pool, const InvLayout *layout, InvPair *pair) {
@@ -33,50 +36,77 @@ void inv_pair_axpby(InvPair y, double a, InvPair x, double b) {
 InvStatus inv_secants_create(InvPool *pool, InvPrior *prior, double tolerance, int capacity,
                              InvSecants **secants) {
   INV_TRY(INV_NEW(pool, 1, secants));
-  **secants = (InvSecants){pool, prior, tolerance, .capacity = capacity};
-  return INV_NEW(pool, capacity, &(*secants)->ring);
+  InvSecants *new = *secants;
+  *new = (InvSecants){pool, prior, tolerance, .capacity = capacity};
+  for (int part = 0; part < PARTS; part++) INV_TRY(INV_NEW(pool, capacity, &new->vectors[part]));
+  INV_TRY(INV_NEW(pool, capacity, &new->weights));
+  INV_TRY(INV_NEW(pool, capacity, &new->returns));
+  return INV_NEW(pool, (int64_t)capacity * capacity, &new->products);
 }
 
-static Secant *secant_at(const InvSecants *secants, int age_rank) {
-  return &secants->ring[(secants->first + age_rank) % secants->capacity];
+static double *products_of(const InvSecants *secants, int change) {
+  return secants->products + (int64_t)change * secants->capacity;
 }
 
 InvStatus inv_secants_add(InvSecants *secants, InvPair step, const InvVector *change) {
-  if (secants->count == secants->capacity) return INV_SUCCESS;
+  const int next = secants->count;
+  if (next == secants->capacity) return INV_SUCCESS;
   const double curvature = inv_vector_dot(step.primal, change);
   if (!(curvature > 1e-8 * inv_vector_dot(step.primal, step.dual))) return INV_SUCCESS;
-  Secant *secant = secant_at(secants, secants->count);
-  if (!secant->change) {
-    INV_TRY(inv_pair_create(secants->pool, change->layout, &secant->step));
-    INV_TRY(inv_vector_new(secants->pool, change->layout, INV_DOUBLE, &secant->change));
+
+  // Vectors that come from loose solves lose nothing in single precision.
+  const InvPrecision precision = secants->tolerance >= 1e-7 ? INV_SINGLE : INV_DOUBLE;
+  const InvVector *parts[PARTS] = {step.primal, step.dual, change};
+  for (int part = 0; part < PARTS; part++) {
+    InvVector **kept = &secants->vectors[part][next];
+    if (!*kept) INV_TRY(inv_vector_new(secants->pool, change->layout, precision, kept));
+    inv_vector_copy(*kept, 1 / sqrt(curvature), parts[part]);
   }
-  inv_pair_axpby(secant->step, 1, step, 0);
-  inv_vector_copy(secant->change, 1, change);
-  secant->curvature = curvature;
+  inv_vector_dot_many(secants->vectors[CHANGE][next], next, secants->vectors[STEP],
+                      products_of(secants, next));
   secants->count++;
   return INV_SUCCESS;
 }
 
-void inv_secants_commit(InvSecants *secants, int kept) {
-  if (secants->count > kept) {
-    secants->first = kept ? (secants->first + secants->count - kept) % secants->capacity : 0;
-    secants->count = kept;
+static void drop_oldest(InvSecants *secants) {
+  const int left = --secants->count;
+  for (int part = 0; part < PARTS; part++) {
+    InvVector **vectors = secants->vectors[part], *oldest = vectors[0];
+    for (int i = 0; i < left; i++) vectors[i] = vectors[i + 1];
+    vectors[left] = oldest;
   }
+  for (int j = 0; j < left; j++)
+    memcpy(products_of(secants, j), products_of(secants, j + 1) + 1, sizeof(double) * j);
+}
+
+void inv_secants_commit(InvSecants *secants, int kept) {
+  if (!kept) secants->count = 0;
+  while (secants->count > kept) drop_oldest(secants);
   secants->committed = secants->count;
 }
 
+bool inv_secants_are_full(const InvSecants *secants) {
+  return secants->count == secants->capacity;
+}
+
 InvStatus inv_secants_apply(InvSecants *secants, const InvVector *x, InvPair y) {
+  const int count = secants->committed;
+  double *weights = secants->weights, *returns = secants->returns;
+  inv_vector_dot_many(x, count, secants->vectors[STEP], weights);
+  for (int j = count - 1; j >= 0; j--) {
+    weights[j] = -weights[j];
+    for (int i = 0; i < j; i++) weights[i] += weights[j] * products_of(secants, j)[i];
+  }
   inv_vector_copy(y.dual, 1, x);
-  for (int i = secants->committed - 1; i >= 0; i--) {
-    Secant *secant = secant_at(secants, i);
-    secant->weight = inv_vector_dot(secant->step.primal, y.dual) / secant->curvature;
-    inv_vector_axpy(y.dual, -secant->weight, secant->change);
-  }
+  inv_vector_add_many(y.dual, count, weights, secants->vectors[CHANGE]);
   INV_TRY(inv_prior_apply_covariance(secants->prior, secants->tolerance, y.dual, y.primal));
-  for (int i = 0; i < secants->committed; i++) {
-    const Secant *secant = secant_at(secants, i);
-    const double back = inv_vector_dot(secant->change, y.primal) / secant->curvature;
-    inv_pair_axpby(y, secant->weight - back, secant->step, 1);
+
+  inv_vector_dot_many(y.primal, count, secants->vectors[CHANGE], returns);
+  for (int j = 0; j < count; j++) {
+    weights[j] = -weights[j] - returns[j];
+    for (int i = 0; i < j; i++) weights[j] -= weights[i] * products_of(secants, j)[i];
   }
+  inv_vector_add_many(y.primal, count, weights, secants->vectors[STEP]);
+  inv_vector_add_many(y.dual, count, weights, secants->vectors[DUAL]);
   return INV_SUCCESS;
 }

@@ -23,6 +23,7 @@ InvStatus inv_secants_create(InvPool *pool, InvPrior *prior, double tolerance, i
 // is no room. The approximation stays as it is until a commit, which keeps the newest `kept`.
 InvStatus inv_secants_add(InvSecants *secants, InvPair step, const InvVector *change);
 void inv_secants_commit(InvSecants *secants, int kept);
+bool inv_secants_are_full(const InvSecants *secants);
 InvStatus inv_secants_apply(InvSecants *secants, const InvVector *x, InvPair y);
 
 #endif

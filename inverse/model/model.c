@@ -52,7 +52,7 @@ static InvStatus create(InvPde *pde, InvPrior *prior, InvPool **pool, InvModel *
                                                   .max_cg_iterations = 500,
                                                   .gauss_newton_iterations = 5,
                                                   .lbfgs_memory = 50,
-                                                  .recycled_directions = 40}};
+                                                  .recycled_directions = 150}};
   return set_up(*model);
 }
 
@@ -88,8 +88,8 @@ static const InvSetting SETTINGS[] = {
     SETTING("map.max_iterations", INTEGER, map.max_iterations, 0, INT_MAX - 1),
     SETTING("map.max_cg_iterations", INTEGER, map.max_cg_iterations, 1, 100000),
     SETTING("map.gauss_newton_iterations", INTEGER, map.gauss_newton_iterations, 0, INT_MAX),
-    SETTING("map.lbfgs_memory", INTEGER, map.lbfgs_memory, 1, 100000),
-    SETTING("map.recycled_directions", INTEGER, map.recycled_directions, 0, 100000),
+    SETTING("map.lbfgs_memory", INTEGER, map.lbfgs_memory, 1, 5000),
+    SETTING("map.recycled_directions", INTEGER, map.recycled_directions, 0, 5000),
     {0}};
 
 static bool starts_with(const char *text, const char *prefix) {

@@ -62,7 +62,10 @@ static InvGroupOperands group_of(const InvVector *y, int count, const double *a,
 void inv_vector_add_many(InvVector *y, int count, const double *a, InvVector *const *x) {
   for (int first = 0; first < count; first += INV_VECTOR_GROUP) {
     const InvGroupOperands group = group_of(y, count - first, a + first, x + first);
-    update(y, INV_KERNEL(inv_algebra_add_group, y->precision), &group);
+    update(y,
+           x[0]->precision == y->precision ? INV_KERNEL(inv_algebra_add_group, y->precision)
+                                           : INV_KERNEL(inv_algebra_add_other_group, y->precision),
+           &group);
   }
 }
 
@@ -70,7 +73,10 @@ void inv_vector_dot_many(const InvVector *y, int count, InvVector *const *x, dou
   for (int first = 0; first < count; first += INV_VECTOR_GROUP) {
     const InvGroupOperands group = group_of(y, count - first, NULL, x + first);
     double sums[INV_VECTOR_GROUP];
-    reduce(y, INV_KERNEL(inv_algebra_dot_group, y->precision), &group, sums);
+    reduce(y,
+           x[0]->precision == y->precision ? INV_KERNEL(inv_algebra_dot_group, y->precision)
+                                           : INV_KERNEL(inv_algebra_dot_other_group, y->precision),
+           &group, sums);
     for (int k = 0; k < INV_VECTOR_GROUP && first + k < count; ++k) dots[first + k] = sums[k];
   }
   combine_ranks(y, MPI_SUM, count, dots);

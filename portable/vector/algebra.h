@@ -38,6 +38,8 @@ INV_DECLARE_KERNEL(inv_algebra_multiply);
 INV_DECLARE_KERNEL(inv_algebra_add_group);
 INV_DECLARE_KERNEL(inv_algebra_dot);
 INV_DECLARE_KERNEL(inv_algebra_dot_group);
+INV_DECLARE_KERNEL(inv_algebra_add_other_group);
+INV_DECLARE_KERNEL(inv_algebra_dot_other_group);
 INV_DECLARE_KERNEL(inv_algebra_max_norm);
 INV_DECLARE_KERNEL(inv_algebra_zero_at);
 INV_DECLARE_KERNEL(inv_algebra_randomize);

@@ -52,6 +52,19 @@ INV_DEVICE void dot_group(const InvGroupOperands *o, int64_t i, double *sums) {
 }
 INV_SUM_KERNEL(inv_algebra_dot_group, InvGroupOperands, dot_group, INV_VECTOR_GROUP)
 
+INV_DEVICE void add_other_group(const InvGroupOperands *o, int64_t i) {
+  double sum = entry(o->y, i);
+  for (int k = 0; k < INV_VECTOR_GROUP; ++k) sum += o->a[k] * ((const OtherReal *)o->x[k])[i];
+  ((real *)o->y)[i] = (real)sum;
+}
+INV_FOR_KERNEL(inv_algebra_add_other_group, InvGroupOperands, add_other_group)
+
+INV_DEVICE void dot_other_group(const InvGroupOperands *o, int64_t i, double *sums) {
+  for (int k = 0; k < INV_VECTOR_GROUP; ++k)
+    sums[k] += (double)((const OtherReal *)o->x[k])[i] * (double)entry(o->y, i);
+}
+INV_SUM_KERNEL(inv_algebra_dot_other_group, InvGroupOperands, dot_other_group, INV_VECTOR_GROUP)
+
 INV_DEVICE double magnitude(const InvOperands *o, int64_t i) {
   return fabs((double)entry(o->y, i));
 }

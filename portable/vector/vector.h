@@ -49,7 +49,8 @@ InvStatus inv_vector_create_public(const InvLayout *layout, InvVector **vector);
 // The device address of a position in the array.
 void *inv_vector_address(const InvVector *x, int32_t position);
 
-// The output comes first. Operands share a layout and, but for `copy`, a precision.
+// The output comes first. Operands share a layout and a precision, but `copy` converts, and the
+// vectors of a `_many` may all have the other one.
 void inv_vector_zero(InvVector *y);
 void inv_vector_copy(InvVector *y, double a, const InvVector *x);            // y = a x
 void inv_vector_axpy(InvVector *y, double a, const InvVector *x);            // y += a x

@@ -7,8 +7,8 @@
 /// - `map.max_iterations` (100; 1000 for `lbfgs`) and `map.max_cg_iterations` (500, in one step).
 /// - `map.gauss_newton_iterations` (5): the least steps before the full Hessian takes over, which
 ///   it does once a step lowers the cost by less than a twentieth.
-/// - `map.recycled_directions` (40): the CG directions that precondition later steps. Each takes
-///   three vectors of the parameters.
+/// - `map.recycled_directions` (150): the CG directions that precondition later steps. Each takes
+///   12 bytes for each of the parameters.
 /// - `map.lbfgs_memory` (50): the pairs of vectors that are kept.
 #ifndef INVERSE_MAP_H
 #define INVERSE_MAP_H
