@@ -6,6 +6,14 @@
 
 #include "random/philox.h"
 
+// MPI leaks as it starts and as it ends, so only what lies between is checked.
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define LEAK_CHECKER(action) __lsan_##action()
+#else
+#define LEAK_CHECKER(action)
+#endif
+
 static InvContext *context;
 static InvPool *pool;
 
@@ -37,7 +45,9 @@ int test_run(const char *name, struct CMUnitTest *tests, size_t count) {
   int provided = 0;
   int rank = 0;
   int size = 0;
+  LEAK_CHECKER(disable);
   MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+  LEAK_CHECKER(enable);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   // A rank that went on to the next test after a failure would leave the others waiting.
@@ -50,6 +60,7 @@ int test_run(const char *name, struct CMUnitTest *tests, size_t count) {
     tests[i].teardown_func = tear_down;
   }
   const int failures = _cmocka_run_group_tests(name, tests, count, NULL, NULL);
+  LEAK_CHECKER(do_leak_check);
   MPI_Finalize();
   return failures != 0;
 }

@@ -11,7 +11,7 @@ set(INV_TEST_ENVIRONMENT
     OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
     OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive
     LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.txt:print_suppressions=0
-    ASAN_OPTIONS=fast_unwind_on_malloc=0 CMAKE_COMMAND=${CMAKE_COMMAND}
+    CMAKE_COMMAND=${CMAKE_COMMAND}
     INVERSE=${PROJECT_BINARY_DIR}/bin/inverse MPIEXEC=${MPIEXEC_EXECUTABLE}
     INV_SOURCE_DIR=${PROJECT_SOURCE_DIR} INV_BUILD_DIR=${PROJECT_BINARY_DIR})
 
@@ -49,10 +49,13 @@ endfunction()
 
 function(inv_add_script layer script)
   get_filename_component(name ${script} NAME_WE)
+  set(environment ASAN_OPTIONS=detect_leaks=0) # telling MPI's from ours takes seconds a start
   if(script MATCHES "\\.sh$")
-    inv_add_test(${name} COMMAND bash ${script} LABELS ${layer} script)
+    inv_add_test(${name} COMMAND bash ${script} LABELS ${layer} script
+                 ENVIRONMENT ${environment})
   elseif(Python3_FOUND)
-    inv_add_test(${name} COMMAND ${Python3_EXECUTABLE} ${script} LABELS ${layer} script)
+    inv_add_test(${name} COMMAND ${Python3_EXECUTABLE} ${script} LABELS ${layer} script
+                 ENVIRONMENT ${environment})
   endif()
 endfunction()
 

@@ -123,12 +123,16 @@ INV_DEVICE lane inv_lane_select(lane condition, lane a, lane b) {
   return inv_lane_blend((InvLaneMask)(condition != 0), a, b);
 }
 
+INV_DEVICE InvLaneMask inv_lane_where_nan(lane v) {
+  return (InvLaneMask)(v != v); // NOLINT(misc-redundant-expression)
+}
+
 INV_DEVICE lane inv_lane_min(lane a, lane b) {
-  return inv_lane_blend((InvLaneMask)((a < b) | (a != a)), a, b);
+  return inv_lane_blend((InvLaneMask)(a < b) | inv_lane_where_nan(a), a, b);
 }
 
 INV_DEVICE lane inv_lane_max(lane a, lane b) {
-  return inv_lane_blend((InvLaneMask)((a > b) | (a != a)), a, b);
+  return inv_lane_blend((InvLaneMask)(a > b) | inv_lane_where_nan(a), a, b);
 }
 
 INV_DEVICE lane inv_lane_abs(lane v) {
