@@ -61,7 +61,7 @@ static InvStatus parse(size_t size, const char *bytes, InvDraft *draft) {
     kind = "compressed";
   else if (!inv_cursor_skip_space(&cursor))
     kind = "empty";
-  else if (starts_with(&cursor, "$"))
+  else if (starts_with(&cursor, "$") || strstr(cursor.at, "\n$MeshFormat"))
     return inv_gmsh_parse(&cursor, draft);
   else if (starts_with(&cursor, "MFEM"))
     return inv_mfem_parse(&cursor, draft);

@@ -3,7 +3,7 @@
 import math
 from pathlib import Path
 
-import gmsh  # type: ignore
+import gmsh
 
 FOLDER = Path(__file__).parent
 
