@@ -4,7 +4,6 @@
 enum {
   MAX_PIECE_ENTRIES = 4096, // so that a piece fits in a GPU's scratch
   MAX_DENSE_ENTRIES = 16,   // up to which factorizing saves less than its steps cost
-  TEAM_MEMBERS = 32,
 };
 
 typedef struct {
@@ -68,7 +67,7 @@ static InvStatus add_plan(const Request *request, const InvTensor *tensor, InvPl
       (InvPlan){.piece = builder.piece,
                 .view = view,
                 .positions = builder.positions,
-                .league = {builder.piece.cells->batches, builder.scratch, TEAM_MEMBERS, NULL}};
+                .league = {builder.piece.cells->batches, builder.scratch, builder.piece.rows, NULL}};
   return inv_device_reserve_scratch(inv_pool_context(pool), builder.scratch);
 }
 

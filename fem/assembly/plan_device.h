@@ -82,6 +82,8 @@ INV_DEVICE void inv_plan_coefficients(const InvPlanView *plan, InvTeam team, con
 INV_DEVICE void inv_plan_run(const InvPlanView *plan, InvTeam team) {
   const real *scratch = (const real *)team.scratch;
   const real *point_values = inv_tensor_point_values(&plan->tensor, team, 0, 0);
+  const int64_t next_batch = plan->tensor.point_stride;
+  for (int k = 0; k < next_batch; k += INV_BATCH) inv_prefetch(point_values, next_batch + k);
   if (plan->moment_steps) {
     inv_plan_steps(plan, team, 0, plan->moment_steps, point_values, INV_BATCH);
     inv_plan_coefficients(plan, team, scratch, INV_LANES);

@@ -115,7 +115,7 @@ static InvStatus claim_rows(InvPool *temporary, InvSlotMap *map, const Rows *row
   InvSlotRun *found = NULL;
   int32_t *firsts;
   INV_TRY(INV_NEW(temporary, batches, &firsts));
-  INV_TRY(INV_NEW(map->staging, batches + 1, &map->run_starts));
+  INV_TRY(INV_NEW(map->staging, batches + 2, &map->run_starts));
   for (int c = 0; c < map->schedule->colour_starts[map->schedule->colours]; c++)
     for (int32_t batch = map->schedule->chunks[c][0]; batch < map->schedule->chunks[c][1];
          batch++) {
@@ -130,6 +130,7 @@ static InvStatus claim_rows(InvPool *temporary, InvSlotMap *map, const Rows *row
       map->runs[map->run_starts[batch] + r] = found[firsts[batch] + r];
     map->run_starts[batch + 1] += map->run_starts[batch];
   }
+  map->run_starts[batches + 1] = map->run_count;
   return INV_SUCCESS;
 }
 

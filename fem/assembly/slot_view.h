@@ -26,7 +26,7 @@ typedef struct {
   const int32_t *extras;
   // The values that a batch is the first to reach. It clears them, which brings them into the cache
   // once and not twice. Null where batches run in no fixed order.
-  const int32_t *run_starts; // [batches + 1]
+  const int32_t *run_starts; // [batches + 2], which ends with a batch that has none
   const InvSlotRun *runs;
 } InvSlotView;
 
