@@ -131,6 +131,7 @@ static InvStatus iterate(InvPool *pool, Driver *driver) {
   SUNNonlinearSolver newton = SUNNonlinSol_Newton(point, sundials);
   if (!newton) return INV_FAIL(context, INV_ERROR_MEMORY, "SUNDIALS ran out of memory");
   INV_TRY(inv_agree(context, inv_pool_defer(pool, free_newton, newton)));
+  INV_TRY(inv_nvector_cloning_status(point));
   const bool failed = SUNNonlinSolSetSysFn(newton, give_gradient) ||
                       SUNNonlinSolSetLSolveFn(newton, find_step) ||
                       SUNNonlinSolSetConvTestFn(newton, test_convergence, driver) ||

@@ -5,10 +5,12 @@
 
 #include "nonlinear/entries.h"
 
-typedef struct {
+typedef struct Wrapper {
   struct _generic_N_Vector generic;
   struct _generic_N_Vector_Ops operations;
-  InvPool *own_pool; // of a clone
+  InvPool *own_pool;        // of a clone
+  struct Wrapper *original; // the wrapper that is no clone
+  InvStatus cloning;        // of an original: the failure of any of its clones
 } Wrapper;
 
 InvVector *inv_nvector_contents(N_Vector wrapper) {
@@ -121,14 +123,24 @@ static N_Vector clone(N_Vector like) {
   InvPool *pool = NULL;
   InvVector *vector = NULL;
   N_Vector copy = NULL;
-  if (inv_agree(layout->context, inv_pool_create(layout->context, &pool)) ||
-      inv_vector_new(pool, layout, INV_DOUBLE, &vector) ||
-      inv_nvector_wrap(pool, like->sunctx, vector, &copy)) {
+  Wrapper *original = ((Wrapper *)like)->original;
+  InvStatus status = original->cloning;
+  if (!status) status = inv_agree(layout->context, inv_pool_create(layout->context, &pool));
+  if (!status) status = inv_vector_new(pool, layout, INV_DOUBLE, &vector);
+  if (!status) status = inv_nvector_wrap(pool, like->sunctx, vector, &copy);
+  original->cloning = status;
+  if (status) {
+    // SUNDIALS 6.4 writes through a null clone, so the original stands in.
     inv_pool_release(&pool);
-    return NULL;
+    return &original->generic;
   }
   ((Wrapper *)copy)->own_pool = pool;
+  ((Wrapper *)copy)->original = original;
   return copy;
+}
+
+InvStatus inv_nvector_cloning_status(N_Vector wrapper) {
+  return ((Wrapper *)wrapper)->cloning;
 }
 
 static InvStatus wrap(InvPool *pool, SUNContext sundials, InvVector *vector, N_Vector *created) {
@@ -153,6 +165,7 @@ static InvStatus wrap(InvPool *pool, SUNContext sundials, InvVector *vector, N_V
       .nvwl2norm = weighted_norm,
   };
   wrapper->generic = (struct _generic_N_Vector){vector, &wrapper->operations, sundials};
+  wrapper->original = wrapper;
   *created = &wrapper->generic;
   return INV_SUCCESS;
 }

@@ -121,7 +121,7 @@ static InvStatus configure(InvKinsol *kinsol, SUNLinearSolver solver) {
       KINSetNumMaxIters(memory, 1) || KINSetMaxNewtonStep(memory, DBL_MAX) ||
       KINSetFuncNormTol(memory, 1e-100) || KINSetScaledStepTol(memory, 1e-14))
     return INV_FAIL(kinsol->context, INV_ERROR_INTERNAL, "KINSOL refused its settings");
-  return INV_SUCCESS;
+  return inv_nvector_cloning_status(kinsol->u);
 }
 
 static InvStatus create_wrapped(InvPool *pool, SUNContext sundials, const InvLayout *layout,
