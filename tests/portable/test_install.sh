@@ -30,10 +30,11 @@ static/static_inversion
 
 echo 'With pkg-config:'
 export PKG_CONFIG_PATH=$folder/prefix/lib/pkgconfig
-read -r -a flags < <(pkg-config --cflags --libs inverse)
+read -r -a flags < <(pkg-config --cflags inverse)
+read -r -a libraries < <(pkg-config --libs inverse)
 for header in prefix/include/inverse/*.h; do
   cc -std=c99 -Wall -Wpedantic -Werror -fsyntax-only "${flags[@]/#-I\/usr/-isystem/usr}" \
     -include "$header" -x c - <<<'int unused;'
 done
-cc consumer/inversion.c "${flags[@]}" -o inversion
+cc consumer/inversion.c "${flags[@]}" "${libraries[@]}" -o inversion
 LD_LIBRARY_PATH=$folder/prefix/lib ./inversion
