@@ -21,7 +21,7 @@ InvStatus inv_mesh_write_series(const InvMesh *mesh, const char *path, int64_t c
                                 const double *times, const char *const *files) {
   InvPool *pool = NULL;
   InvStatus status = inv_pool_create(mesh->context, &pool);
-  if (!status) status = write_series(pool, path, count, times, files);
+  if (!status && mesh->context->group == 0) status = write_series(pool, path, count, times, files);
   inv_pool_release(&pool);
-  return inv_agree(mesh->context, status);
+  return inv_ensemble_agree(mesh->context, status);
 }

@@ -301,8 +301,8 @@ InvStatus inv_vtu_write(InvMesh *mesh, const char *path, int count, const InvOut
   const double start = inv_clock();
   InvPool *pool = NULL;
   InvStatus status = inv_pool_create(mesh->context, &pool);
-  if (!status) status = write_grid(pool, mesh, path, count, fields);
+  if (!status && mesh->context->group == 0) status = write_grid(pool, mesh, path, count, fields);
   inv_pool_release(&pool);
   inv_timer_add(mesh->context, "ParaView output", start);
-  return inv_agree(mesh->context, status);
+  return inv_ensemble_agree(mesh->context, status);
 }

@@ -31,6 +31,7 @@ static void free_context(void *object) {
   int ended = 0;
   MPI_Finalized(&ended);
   if (!ended && context->comm != MPI_COMM_NULL) MPI_Comm_free(&context->comm);
+  if (!ended && context->groups > 1) MPI_Comm_free(&context->across);
   free(context);
 }
 
@@ -38,7 +39,8 @@ static void free_context(void *object) {
 static InvContext *allocate_context(void) {
   InvContext *context = calloc(1, sizeof *context);
   if (!context) return NULL;
-  context->comm = MPI_COMM_NULL;
+  context->comm = context->across = MPI_COMM_NULL;
+  context->groups = 1;
   if (inv_pool_create_first(context)) {
     free(context);
     return NULL;

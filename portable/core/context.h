@@ -22,13 +22,19 @@ struct InvContext {
   InvPool *pool;
   MPI_Comm comm;
   int rank, size;
+  // In an ensemble the above are of this rank's group, and `across` joins the ranks of one number.
+  MPI_Comm across;
+  int group, groups;
   bool deterministic;
   InvDevice *device;
 
   char message[INV_MESSAGE_SIZE];
-  InvStatus agreed; // the failure that every rank knows of, if it is the latest
+  InvStatus agreed;   // the failure that every rank knows of, if it is the latest
+  bool groups_agreed; // every group knows of it too
   InvLogFunction log;
   void *log_user;
+  InvStopFunction stop;
+  void *stop_user;
   InvTimer *timers;
   // For tests: if positive, the allocation that is this many from now fails, on this rank.
   int64_t failing_allocation;
@@ -51,6 +57,8 @@ void inv_error_prefix(InvContext *context, const char *format, ...) INV_PRINTF(2
 // Collective. The status and message of the lowest rank that failed. It communicates nothing for a
 // failure that the ranks have agreed on already, so calls may nest.
 InvStatus inv_agree(InvContext *context, InvStatus status);
+// The same over all the groups of an ensemble.
+InvStatus inv_ensemble_agree(InvContext *context, InvStatus status);
 
 // Passes a line to the log on the first rank.
 void inv_log(InvContext *context, InvLogLevel level, const char *format, ...) INV_PRINTF(3);

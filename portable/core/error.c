@@ -27,17 +27,31 @@ void inv_error_prefix(InvContext *context, const char *format, ...) {
   context->agreed = agreed;
 }
 
+static InvStatus find_first_failure(InvContext *context, MPI_Comm comm, int rank, int size,
+                                    InvStatus status) {
+  if (size == 1) return status;
+  int first[2] = {status ? rank : size, (int)status};
+  MPI_Allreduce(MPI_IN_PLACE, first, 1, MPI_2INT, MPI_MINLOC, comm);
+  if (first[1]) MPI_Bcast(context->message, INV_MESSAGE_SIZE, MPI_CHAR, first[0], comm);
+  return (InvStatus)first[1];
+}
+
 InvStatus inv_agree(InvContext *context, InvStatus status) {
   if (status && status == context->agreed) return status;
   if (!status) status = inv_device_status(context);
-  if (context->size > 1) {
-    int first[2] = {status ? context->rank : context->size, (int)status};
-    MPI_Allreduce(MPI_IN_PLACE, first, 1, MPI_2INT, MPI_MINLOC, context->comm);
-    status = (InvStatus)first[1];
-    if (status) MPI_Bcast(context->message, INV_MESSAGE_SIZE, MPI_CHAR, first[0], context->comm);
-  }
-  context->agreed = status;
-  return status;
+  context->agreed =
+      find_first_failure(context, context->comm, context->rank, context->size, status);
+  context->groups_agreed = false;
+  return context->agreed;
+}
+
+InvStatus inv_ensemble_agree(InvContext *context, InvStatus status) {
+  status = inv_agree(context, status);
+  if (status && context->groups_agreed) return status;
+  context->agreed =
+      find_first_failure(context, context->across, context->group, context->groups, status);
+  context->groups_agreed = true;
+  return context->agreed;
 }
 
 const char *inv_context_error(const InvContext *context) {
@@ -49,8 +63,13 @@ void inv_context_set_log(InvContext *context, InvLogFunction log, void *user) {
   context->log_user = user;
 }
 
+void inv_context_set_stop(InvContext *context, InvStopFunction stop, void *user) {
+  context->stop = stop;
+  context->stop_user = user;
+}
+
 void inv_log(InvContext *context, InvLogLevel level, const char *format, ...) {
-  if (!context->log || context->rank != 0) return;
+  if (!context->log || context->rank != 0 || context->group != 0) return;
   char line[INV_MESSAGE_SIZE];
   va_list arguments;
   va_start(arguments, format);

@@ -19,6 +19,8 @@ InvStatus inv_pool_keep(InvPool *pool, InvPool *other);
 // Calls `cleanup(object)` when the pool goes, or at once if this fails.
 InvStatus inv_pool_defer(InvPool *pool, void (*cleanup)(void *), void *object);
 InvContext *inv_pool_context(const InvPool *pool);
+// Whether another pool keeps this one alive.
+bool inv_pool_is_kept(const InvPool *pool);
 // Whether `pool` is `ancestor` or among its descendants.
 bool inv_pool_descends_from(const InvPool *pool, const InvPool *ancestor);
 

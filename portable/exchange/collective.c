@@ -15,22 +15,30 @@ static int next_length(int64_t left) {
   return left < LONGEST_MESSAGE ? (int)left : LONGEST_MESSAGE;
 }
 
-InvStatus inv_all_reduce(InvContext *context, InvItemType type, int64_t count,
-                         InvReduction reduction, void *values) {
+void inv_comm_reduce(MPI_Comm comm, InvItemType type, int64_t count, InvReduction reduction,
+                     void *values) {
   const MPI_Datatype types[] = {MPI_INT32_T, MPI_INT64_T, MPI_DOUBLE};
   const MPI_Op operations[] = {MPI_SUM, MPI_MIN, MPI_MAX};
-  INV_TRY(inv_agree(context, INV_SUCCESS));
-  for (int64_t done = 0; done < count && context->size > 1; done += LONGEST_MESSAGE)
+  for (int64_t done = 0; done < count; done += LONGEST_MESSAGE)
     MPI_Allreduce(MPI_IN_PLACE, (char *)values + done * inv_item_size(type),
-                  next_length(count - done), types[type], operations[reduction], context->comm);
+                  next_length(count - done), types[type], operations[reduction], comm);
+}
+
+void inv_comm_broadcast(MPI_Comm comm, int root, size_t bytes, void *data) {
+  for (size_t done = 0; done < bytes; done += LONGEST_MESSAGE)
+    MPI_Bcast((char *)data + done, next_length((int64_t)(bytes - done)), MPI_BYTE, root, comm);
+}
+
+InvStatus inv_all_reduce(InvContext *context, InvItemType type, int64_t count,
+                         InvReduction reduction, void *values) {
+  INV_TRY(inv_agree(context, INV_SUCCESS));
+  if (context->size > 1) inv_comm_reduce(context->comm, type, count, reduction, values);
   return INV_SUCCESS;
 }
 
 InvStatus inv_broadcast(InvContext *context, int root, size_t bytes, void *data) {
   INV_TRY(inv_agree(context, INV_SUCCESS));
-  for (size_t done = 0; done < bytes; done += LONGEST_MESSAGE)
-    MPI_Bcast((char *)data + done, next_length((int64_t)(bytes - done)), MPI_BYTE, root,
-              context->comm);
+  if (context->size > 1) inv_comm_broadcast(context->comm, root, bytes, data);
   return INV_SUCCESS;
 }
 

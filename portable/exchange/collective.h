@@ -12,6 +12,10 @@ MPI_Datatype inv_item_type(size_t bytes);
 InvStatus inv_all_reduce(InvContext *context, InvItemType type, int64_t count,
                          InvReduction reduction, void *values);
 InvStatus inv_broadcast(InvContext *context, int root, size_t bytes, void *data);
+// The same two over any communicator, without the agreement.
+void inv_comm_reduce(MPI_Comm comm, InvItemType type, int64_t count, InvReduction reduction,
+                     void *values);
+void inv_comm_broadcast(MPI_Comm comm, int root, size_t bytes, void *data);
 // The sum of `count` over the lower ranks, and over all.
 InvStatus inv_prefix_sum(InvContext *context, int64_t count, int64_t *before, int64_t *total);
 

@@ -39,11 +39,22 @@ INV_API void inv_context_destroy(InvContext **context);
 /// - `time_kernels`: `true` waits for each kernel and adds its time to the profile.
 INV_API InvStatus inv_context_set(InvContext *context, const char *name, const char *value);
 
+/// Collective, before any object is made. Makes an ensemble: equal groups of consecutive ranks,
+/// each of which holds the whole problem and does all that follows. They share out the work on the
+/// posterior. Only the first group logs and writes files.
+INV_API InvStatus inv_context_split(InvContext *context, int groups);
+
 /// The message of the last failure. Not collective.
 INV_API const char *inv_context_error(const InvContext *context);
 
 /// The library prints nothing until it is given a log. Not collective.
 INV_API void inv_context_set_log(InvContext *context, InvLogFunction log, void *user);
+
+/// Asked on every rank, a few times a second at most, during the work on the posterior. A result
+/// other than zero, on any rank, ends that work with INV_ERROR_INTERRUPTED.
+typedef int (*InvStopFunction)(void *user);
+/// Not collective; null removes it.
+INV_API void inv_context_set_stop(InvContext *context, InvStopFunction stop, void *user);
 
 /// The library's version, such as `1.2.0`.
 INV_API const char *inv_version(void);
