@@ -84,6 +84,9 @@ typedef struct {
 // PDE's mesh, graph and signature.
 InvStatus inv_pde_add_to_integral(InvPde *pde, int experiment, InvTerm term, InvIntegral *integral);
 
+// Sites at `points[count][dimension]`, each of which every rank reads.
+InvStatus inv_pde_locate(InvPool *pool, InvPde *pde, int64_t count, const double *points,
+                         InvSites **sites);
 // Writes a variable of a slot in INV_ALLOW_FIXED to values[rows], on the device.
 InvStatus inv_pde_sample_fixed(InvPde *pde, const InvSites *sites, InvVariable variable,
                                double *values);

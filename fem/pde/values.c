@@ -24,8 +24,8 @@ InvStatus inv_pde_sample_fixed(InvPde *pde, const InvSites *sites, InvVariable v
   return sample(pde, sites, 1, &variable, pde->known, values);
 }
 
-static InvStatus locate(InvPool *pool, InvPde *pde, int64_t count, const double *points,
-                        InvSites **sites) {
+InvStatus inv_pde_locate(InvPool *pool, InvPde *pde, int64_t count, const double *points,
+                         InvSites **sites) {
   const int dimension = pde->mesh->dimension;
   double(*padded)[3];
   if (count < 0 || count > INT32_MAX)
@@ -45,7 +45,7 @@ static InvStatus evaluate(InvPde *pde, const InvPdeField *field, const InvVector
   InvVariable *variables;
   double *host, *device;
   INV_TRY(inv_pool_create_child(pde->pool, &scratch));
-  INV_TRY(locate(scratch, pde, count, points, &sites));
+  INV_TRY(inv_pde_locate(scratch, pde, count, points, &sites));
   INV_TRY(INV_NEW(scratch, width, &variables));
   INV_TRY(INV_NEW(scratch, count * width, &host));
   INV_TRY(INV_NEW_DEVICE(scratch, count * width, &device));

@@ -55,6 +55,8 @@ struct InvModel {
 // Solves the forward problem and sets the misfit. What follows is at that point, and fails if there
 // is none. A point at which the model has no solution is INV_ERROR_NOT_CONVERGED.
 InvStatus inv_model_move(InvModel *model, const InvVector *point);
+// The same, unless the model is there already.
+InvStatus inv_model_return(InvModel *model, const InvVector *point);
 
 // Each computes its members of the model unless they are current.
 InvStatus inv_model_update_regularization(InvModel *model);

@@ -51,6 +51,13 @@ InvStatus inv_model_move(InvModel *model, const InvVector *point) {
   return solve(model);
 }
 
+InvStatus inv_model_return(InvModel *model, const InvVector *point) {
+  inv_vector_copy(model->work, 1, point);
+  inv_vector_axpy(model->work, -1, model->point);
+  if (inv_vector_max_norm(model->work) == 0 && model->solved) return INV_SUCCESS;
+  return inv_model_move(model, point);
+}
+
 InvStatus inv_model_move_to_values(InvModel *model, const InvVector *values) {
   INV_TRY(inv_check_layout(values, model->forward.parameter, "parameter"));
   if (model->prior) INV_TRY(inv_prior_to_coordinates(model->prior, values, model->point));

@@ -199,7 +199,7 @@ static InvStatus sample(InvElliptic *elliptic, double tolerance, const InvVector
     INV_TRY(inv_root_create(elliptic->pool, square->product,
                             (InvOperator){invert_roughly, elliptic}, square->diagonal,
                             &elliptic->root));
-  INV_TRY(inv_root_apply(elliptic->root, noise, elliptic->work[0]));
+  INV_TRY(inv_root_apply(elliptic->root, tolerance, noise, elliptic->work[0]));
   return solve_a(elliptic, tolerance, elliptic->work[0], y);
 }
 
@@ -216,6 +216,8 @@ InvStatus inv_elliptic_apply(InvElliptic *elliptic, InvEllipticOperator which, d
   const InvVector in = view_block(elliptic, x);
   InvVector out = view_block(elliptic, y);
   if (which == INV_ELLIPTIC_COVARIANCE) return apply_covariance(elliptic, tolerance, &in, &out);
+  if (which == INV_ELLIPTIC_MASS)
+    return inv_operator_apply(elliptic->mass.product, INV_PLAIN, &in, &out);
   if (which == INV_ELLIPTIC_INVERSE_MASS) return solve_mass(elliptic, tolerance, &in, &out);
   if (which == INV_ELLIPTIC_SAMPLE) return sample(elliptic, tolerance, &in, &out);
   if (is_laplacian(elliptic)) return inv_operator_apply(elliptic->a.product, INV_PLAIN, &in, &out);

@@ -17,6 +17,7 @@ InvStatus inv_elliptic_create(InvPool *pool, InvPde *pde, const InvPdeField *fie
 typedef enum {
   INV_ELLIPTIC_PRECISION,
   INV_ELLIPTIC_COVARIANCE,
+  INV_ELLIPTIC_MASS,
   INV_ELLIPTIC_INVERSE_MASS,
   INV_ELLIPTIC_SAMPLE, // from white noise, which may be in y itself
 } InvEllipticOperator;

@@ -162,8 +162,8 @@ InvStatus inv_prior_close(InvPrior *prior) {
 // Overwrites the fields' blocks of y, once the independent coordinates have theirs.
 static InvStatus apply_to_fields(InvPrior *prior, InvEllipticOperator which, double tolerance,
                                  const InvVector *x, InvVector *y) {
-  static const char *const LABELS[] = {"prior precision", "prior covariance", "mass solve",
-                                       "prior sample"};
+  static const char *const LABELS[] = {"prior precision", "prior covariance", "mass product",
+                                       "mass solve", "prior sample"};
   const double start = inv_clock();
   for (int b = 0; b < prior->layout->block_count; b++)
     if (prior->parts[b].elliptic)
@@ -185,6 +185,11 @@ InvStatus inv_prior_apply_covariance(InvPrior *prior, double tolerance, const In
   return apply_to_fields(prior, INV_ELLIPTIC_COVARIANCE, tolerance, x, y);
 }
 
+InvStatus inv_prior_apply_mass(InvPrior *prior, const InvVector *x, InvVector *y) {
+  inv_vector_copy(y, 1, x);
+  return apply_to_fields(prior, INV_ELLIPTIC_MASS, 0, x, y);
+}
+
 InvStatus inv_prior_solve_mass(InvPrior *prior, double tolerance, const InvVector *x,
                                InvVector *y) {
   inv_vector_copy(y, 1, x);
@@ -196,6 +201,10 @@ InvStatus inv_prior_draw(InvPrior *prior, uint64_t seed, uint64_t stream, double
   inv_vector_randomize(sample, seed, stream);
   inv_vector_multiply(sample, prior->std, sample);
   return apply_to_fields(prior, INV_ELLIPTIC_SAMPLE, tolerance, sample, sample);
+}
+
+bool inv_prior_is_independent(const InvPrior *prior, int block) {
+  return !prior->parts[block].elliptic;
 }
 
 InvStatus inv_prior_sum_block(InvPrior *prior, const InvVector *x, int block, double *sum) {

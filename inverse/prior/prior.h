@@ -34,6 +34,7 @@ InvStatus inv_prior_apply_precision(InvPrior *prior, const InvVector *x, InvVect
 // y = R^-1 x, with solves to `tolerance`.
 InvStatus inv_prior_apply_covariance(InvPrior *prior, double tolerance, const InvVector *x,
                                      InvVector *y);
+InvStatus inv_prior_apply_mass(InvPrior *prior, const InvVector *x, InvVector *y);
 // y = M^-1 x, with solves to `tolerance`.
 InvStatus inv_prior_solve_mass(InvPrior *prior, double tolerance, const InvVector *x, InvVector *y);
 
@@ -41,6 +42,8 @@ InvStatus inv_prior_solve_mass(InvPrior *prior, double tolerance, const InvVecto
 InvStatus inv_prior_draw(InvPrior *prior, uint64_t seed, uint64_t stream, double tolerance,
                          InvVector *sample);
 
+// Whether one parameter's coordinates are independent of each other. Not collective.
+bool inv_prior_is_independent(const InvPrior *prior, int block);
 // The sum of one parameter's entries.
 InvStatus inv_prior_sum_block(InvPrior *prior, const InvVector *x, int block, double *sum);
 

@@ -50,13 +50,17 @@ static InvStatus bound_spectrum(InvRoot *root, InvOperator op, const InvVector *
   return INV_SUCCESS;
 }
 
+static int64_t count_terms(const InvRoot *root, double accuracy) {
+  return 1 + (int64_t)ceil(-log(accuracy) / acosh(root->centre / root->radius));
+}
+
 // The series of f(x) = sqrt(centre + radius x). With c = centre / radius, (x + c) f' = f / 2 gives
 // (k - 3/2) a[k-1] + 2 c k a[k] + (k + 3/2) a[k+1] = 0, which is stable downward; f(1) scales it.
 static InvStatus expand(InvPool *pool, InvRoot *root, double lowest, double highest) {
   root->centre = (highest + lowest) / 2;
   root->radius = (highest - lowest) / 2;
   const double c = root->centre / root->radius;
-  root->degree = 1 + (int64_t)ceil(-log(ACCURACY) / acosh(c));
+  root->degree = count_terms(root, ACCURACY);
   INV_TRY(INV_NEW(pool, root->degree + 2, &root->coefficients));
   double *a = root->coefficients, sum = 0;
   a[root->degree] = 1;
@@ -89,12 +93,13 @@ InvStatus inv_root_create(InvPool *pool, InvOperator matrix, InvOperator inverse
   return INV_SUCCESS;
 }
 
-InvStatus inv_root_apply(InvRoot *root, const InvVector *x, InvVector *y) {
+InvStatus inv_root_apply(InvRoot *root, double tolerance, const InvVector *x, InvVector *y) {
+  const int64_t degree = count_terms(root, fmax(tolerance, ACCURACY));
   InvVector *current = root->work[0], *previous = root->work[1], *product = root->work[2];
   inv_vector_copy(current, 1, x);
   inv_vector_zero(previous);
   inv_vector_copy(y, root->coefficients[0], current);
-  for (int64_t k = 1; k <= root->degree; k++) {
+  for (int64_t k = 1; k <= degree; k++) {
     const double factor = (k == 1 ? 1 : 2) / root->radius;
     INV_TRY(apply_scaled(root, root->matrix, root->scale, current, product));
     inv_vector_axpy(product, -root->centre, current);

@@ -13,8 +13,8 @@ typedef struct InvRoot InvRoot;
 // `inverse` need only be rough. The matrix is borrowed.
 InvStatus inv_root_create(InvPool *pool, InvOperator matrix, InvOperator inverse,
                           const InvVector *diagonal, InvRoot **root);
-// y = L x. The vectors may be the same.
-InvStatus inv_root_apply(InvRoot *root, const InvVector *x, InvVector *y);
+// y = L x, with as many terms as `tolerance` needs. The vectors may be the same.
+InvStatus inv_root_apply(InvRoot *root, double tolerance, const InvVector *x, InvVector *y);
 
 // y = x^exponent, entry by entry, through the host: for set-ups. Not collective.
 InvStatus inv_vector_power(InvVector *y, const InvVector *x, double exponent);

@@ -3,12 +3,15 @@
 #define INVERSE_INVERSE_H
 
 #include <inverse/context.h>
+#include <inverse/laplace.h>
 #include <inverse/map.h>
 #include <inverse/matrix.h>
+#include <inverse/mcmc.h>
 #include <inverse/mesh.h>
 #include <inverse/model.h>
 #include <inverse/observations.h>
 #include <inverse/pde.h>
+#include <inverse/prediction.h>
 #include <inverse/prior.h>
 #include <inverse/report.h>
 #include <inverse/status.h>

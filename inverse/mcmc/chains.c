@@ -1,0 +1,136 @@
+// Starting the chains, and running them side by side.
+#include <math.h>
+
+#include "exchange/ensemble.h"
+#include "mcmc/mcmc.h"
+#include "predict/prediction.h"
+
+// The gain of the step's adaptation falls as this power of the count (Robbins and Monro).
+static const double FIRST_GAIN = 2, GAIN_DECAY = 0.6;
+static const double SMALLEST_STEP = 1e-8;
+// A start without a forward solution is drawn this much nearer to the origin, up to so many times.
+static const double RETREAT = 0.25;
+enum { RETREATS = 4, STEP_BITS = 40 };
+
+// Stream 0 of a chain is that of its start. Those below the first chain's are the samples'.
+static uint64_t stream_of(int chain, int64_t step) {
+  return (uint64_t)(chain + 1) << STEP_BITS | (uint64_t)step;
+}
+
+static bool owns(const InvMcmc *mcmc, int chain) {
+  return inv_ensemble_owner(mcmc->model->context, chain) == mcmc->model->context->group;
+}
+
+// The model is at the chain's point.
+static InvStatus observe(const InvMcmc *mcmc, InvChain *chain) {
+  const InvModel *model = mcmc->model;
+  double *values = chain->quantities;
+  *values++ = model->misfit;
+  for (const InvWatch *watch = mcmc->watches; watch < mcmc->watches + mcmc->watch_count; watch++) {
+    INV_TRY(watch->prediction ? inv_prediction_compute(watch->prediction, values, NULL)
+                              : inv_readout_apply(&watch->readout, model->values, values));
+    values += watch->prediction ? 1 : watch->readout.rows;
+  }
+  inv_vector_copy(chain->offset, 1, model->values);
+  inv_vector_axpy(chain->offset, -1, mcmc->origin_values);
+  return INV_SUCCESS;
+}
+
+// Starts that lie apart let R-hat see chains that have not met.
+static InvStatus place(InvMcmc *mcmc, int index, double spread) {
+  InvChainPoint *point = &mcmc->chains[index].point;
+  inv_vector_zero(point->deviation);
+  if (spread > 0)
+    INV_TRY(inv_gaussian_draw(&mcmc->laplace->gaussian, mcmc->proposer.seed, stream_of(index, 0),
+                              point->deviation));
+  inv_vector_axpby(point->deviation, 1, spread > 0 ? mcmc->laplace->mean : mcmc->origin, spread);
+  inv_vector_axpy(point->deviation, -1, mcmc->proposer.centre);
+  return inv_proposer_evaluate(&mcmc->proposer, point);
+}
+
+static InvStatus start_chain(InvMcmc *mcmc, int index) {
+  InvPool *pool = mcmc->started;
+  InvChain *chain = &mcmc->chains[index];
+  const InvLayout *layout = mcmc->origin->layout;
+  chain->tally.step = mcmc->settings.step;
+  INV_TRY(INV_NEW(pool, mcmc->width, &chain->quantities));
+  INV_TRY(inv_proposer_create_point(pool, &mcmc->proposer, &chain->point));
+  INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, &chain->sum));
+  INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, &chain->squares));
+  INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, &chain->offset));
+  InvStatus status = INV_ERROR_NOT_CONVERGED;
+  for (int i = 0; mcmc->laplace && i < RETREATS && status == INV_ERROR_NOT_CONVERGED; i++)
+    status = place(mcmc, index, pow(RETREAT, i));
+  if (status == INV_ERROR_NOT_CONVERGED) status = place(mcmc, index, 0);
+  return status ? status : observe(mcmc, chain);
+}
+
+static void settle_defaults(InvMcmcSettings *settings, bool informed) {
+  if (settings->burn_in < 0) settings->burn_in = settings->samples / 5;
+  if (settings->step < 0) settings->step = informed ? 0.5 : 0.1;
+  if (settings->target_acceptance < 0)
+    settings->target_acceptance = settings->kernel == INV_MCMC_MALA ? 0.57 : 0.25;
+}
+
+InvStatus inv_mcmc_start(InvMcmc *mcmc) {
+  InvModel *model = mcmc->model;
+  InvPrior *prior = model->prior;
+  InvMcmcSettings *settings = &mcmc->settings;
+  const InvLaplace *reference = settings->kernel == INV_MCMC_PCN ? NULL : mcmc->laplace;
+  INV_TRY(inv_model_check_solved(model));
+  if (mcmc->laplace) INV_TRY(inv_laplace_check_computed(mcmc->laplace));
+  settle_defaults(settings, reference);
+  INV_TRY(inv_pool_create_child(mcmc->pool, &mcmc->started));
+  InvPool *pool = mcmc->started;
+  INV_TRY(INV_NEW(pool, settings->chains, &mcmc->chains));
+  INV_TRY(INV_NEW(pool, settings->chains, &mcmc->traces));
+  for (int c = 0; c < settings->chains; c++)
+    INV_TRY(inv_trace_create(pool, mcmc->width, &mcmc->traces[c]));
+  INV_TRY(inv_vector_new(pool, prior->layout, INV_DOUBLE, &mcmc->origin));
+  INV_TRY(inv_vector_new(pool, prior->layout, INV_DOUBLE, &mcmc->origin_values));
+  inv_vector_copy(mcmc->origin, 1, model->point);
+  INV_TRY(inv_ensemble_move(model->context, 0, INV_ALL_GROUPS, prior->host, mcmc->origin));
+  inv_prior_to_values(prior, mcmc->origin, mcmc->origin_values);
+  INV_TRY(inv_proposer_create(pool, model, reference, settings->kernel == INV_MCMC_MALA,
+                              (uint64_t)settings->seed, &mcmc->proposer));
+  for (int c = 0; c < settings->chains; c++)
+    if (owns(mcmc, c)) INV_TRY(start_chain(mcmc, c));
+  return INV_SUCCESS;
+}
+
+static void adapt(const InvMcmc *mcmc, double probability, double *step) {
+  const double gain = FIRST_GAIN * pow((double)mcmc->steps + 1, -GAIN_DECAY);
+  *step *= exp(gain * (probability - mcmc->settings.target_acceptance));
+  *step = fmax(SMALLEST_STEP, fmin(*step, 1));
+}
+
+static InvStatus step_chain(InvMcmc *mcmc, int index) {
+  InvChain *chain = &mcmc->chains[index];
+  InvTransition transition;
+  INV_TRY(inv_proposer_step(&mcmc->proposer, chain->tally.step, stream_of(index, mcmc->steps + 1),
+                            &chain->point, &transition));
+  chain->tally.failed += transition.failed;
+  if (transition.accepted) INV_TRY(observe(mcmc, chain));
+  if (mcmc->steps < mcmc->settings.burn_in) {
+    if (mcmc->settings.adapt) adapt(mcmc, transition.probability, &chain->tally.step);
+    return INV_SUCCESS;
+  }
+  chain->tally.accepted += transition.accepted;
+  inv_trace_add(&mcmc->traces[index], chain->quantities);
+  inv_vector_axpy(chain->sum, 1, chain->offset);
+  inv_vector_multiply(mcmc->proposer.work, chain->offset, chain->offset);
+  inv_vector_axpy(chain->squares, 1, mcmc->proposer.work);
+  return INV_SUCCESS;
+}
+
+InvStatus inv_mcmc_advance(InvMcmc *mcmc) {
+  const InvMcmcSettings *settings = &mcmc->settings;
+  const int64_t first = mcmc->steps, end = (int64_t)settings->burn_in + settings->samples;
+  InvMeter meter = inv_meter_start(mcmc->model->context, "steps of each chain", end - first);
+  while (mcmc->steps < end) {
+    for (int c = 0; c < settings->chains; c++)
+      if (owns(mcmc, c)) INV_TRY(step_chain(mcmc, c));
+    if (++mcmc->steps < end) INV_TRY(inv_meter_update(&meter, mcmc->steps - first));
+  }
+  return INV_SUCCESS;
+}

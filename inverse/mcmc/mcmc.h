@@ -1,0 +1,70 @@
+// The chains and what they follow.
+#ifndef INV_MCMC_MCMC_H
+#define INV_MCMC_MCMC_H
+
+#include <inverse/mcmc.h>
+
+#include "mcmc/proposer.h"
+#include "mcmc/trace.h"
+#include "posterior/outcome.h"
+#include "posterior/readout.h"
+
+typedef enum { INV_MCMC_PCN, INV_MCMC_GPCN, INV_MCMC_MALA } InvMcmcKernel;
+
+typedef struct {
+  InvMcmcKernel kernel;
+  int samples, chains, seed;
+  bool adapt;
+  int burn_in; // these three are negative until the first run settles their defaults
+  double step, target_acceptance;
+} InvMcmcSettings;
+
+// A prediction, or else a readout.
+typedef struct {
+  InvPrediction *prediction;
+  InvReadout readout;
+} InvWatch;
+
+typedef struct {
+  double step;
+  int64_t accepted; // after the burn-in
+  int64_t failed;
+} InvChainTally;
+
+// With its trace and the count of steps, a chain's state is the tally, the point's deviation and
+// the two sums: the rest follows from the deviation, and its random numbers from the count. Only
+// the group that owns it has the vectors.
+typedef struct {
+  InvChainTally tally;
+  InvChainPoint point;
+  InvVector *sum, *squares; // of `offset` over the samples
+  InvVector *offset;        // the point's values less those at the origin
+  double *quantities;       // at the point
+} InvChain;
+
+struct InvMcmc {
+  InvPool *pool;
+  InvModel *model;
+  InvLaplace *laplace; // or null
+  InvMcmcSettings settings;
+  InvWatch *watches;
+  int watch_count;
+  int64_t width; // the quantities
+
+  // Once `started`.
+  InvPool *started;
+  InvProposer proposer;
+  InvVector *origin, *origin_values; // the model's point before the first run
+  int64_t steps;                     // of each chain, with the burn-in
+  InvChain *chains;
+  InvTrace *traces;
+};
+
+// All are collective over the ensemble.
+InvStatus inv_mcmc_start(InvMcmc *mcmc);
+// Until there are enough samples. An interruption leaves the chains of equal length.
+InvStatus inv_mcmc_advance(InvMcmc *mcmc);
+// Gives every group all the tallies and traces, fills the report and warns.
+InvStatus inv_mcmc_report(InvMcmc *mcmc, InvOutcome *outcome);
+
+#endif

@@ -1,0 +1,84 @@
+#include "mcmc/proposer.h"
+
+#include <math.h>
+
+#include "random/philox.h"
+
+// An error in a proposal's covariance biases the chain by as much, far below any sampling error.
+static const double PROPOSAL_TOLERANCE = 1e-6;
+
+InvStatus inv_proposer_create_point(InvPool *pool, const InvProposer *proposer,
+                                    InvChainPoint *point) {
+  const InvLayout *layout = proposer->centre->layout;
+  *point = (InvChainPoint){0};
+  INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, &point->deviation));
+  if (!proposer->langevin) return INV_SUCCESS;
+  INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, &point->gradient));
+  return inv_vector_new(pool, layout, INV_DOUBLE, &point->drift);
+}
+
+InvStatus inv_proposer_create(InvPool *pool, InvModel *model, const InvLaplace *laplace,
+                              bool langevin, uint64_t seed, InvProposer *proposer) {
+  InvPrior *prior = model->prior;
+  *proposer = (InvProposer){model, .centre = laplace ? laplace->mean : prior->mean,
+                            .langevin = langevin, .seed = seed};
+  INV_TRY(inv_gaussian_create(pool, prior, laplace ? laplace->pairs : (InvEigenpairs){0},
+                              PROPOSAL_TOLERANCE, &proposer->gaussian));
+  INV_TRY(inv_vector_new(pool, prior->layout, INV_DOUBLE, &proposer->work));
+  INV_TRY(inv_proposer_create_point(pool, proposer, &proposer->proposal));
+  if (!laplace) return INV_SUCCESS;
+  INV_TRY(inv_vector_new(pool, prior->layout, INV_DOUBLE, &proposer->pull));
+  inv_vector_copy(proposer->work, 1, proposer->centre);
+  inv_vector_axpy(proposer->work, -1, prior->mean);
+  return inv_prior_apply_precision(prior, proposer->work, proposer->pull);
+}
+
+// The cost less d^T C^-1 d / 2, from which d^T R d has cancelled: it is infinite in the limit.
+InvStatus inv_proposer_evaluate(InvProposer *proposer, InvChainPoint *point) {
+  InvModel *model = proposer->model;
+  inv_vector_copy(proposer->work, 1, proposer->centre);
+  inv_vector_axpy(proposer->work, 1, point->deviation);
+  INV_TRY(inv_model_move(model, proposer->work));
+  if (proposer->langevin) {
+    INV_TRY(inv_model_update_misfit_gradient(model));
+    inv_vector_copy(point->gradient, 1, model->misfit_gradient);
+    if (proposer->pull) inv_vector_axpy(point->gradient, 1, proposer->pull);
+  }
+  point->potential =
+      model->misfit - inv_gaussian_excess(&proposer->gaussian, point->deviation, point->gradient);
+  if (proposer->pull) point->potential += inv_vector_dot(proposer->pull, point->deviation);
+  if (!proposer->langevin) return INV_SUCCESS;
+  INV_TRY(inv_gaussian_apply(&proposer->gaussian, point->gradient, point->drift));
+  point->slope = inv_vector_dot(point->gradient, point->drift);
+  return INV_SUCCESS;
+}
+
+// The logarithm of the proposal's density, against that of the proposal without a drift.
+static double log_drift_density(double rho, const InvChainPoint *from, const InvChainPoint *to) {
+  const double along = inv_vector_dot(from->gradient, to->deviation) -
+                       rho * inv_vector_dot(from->gradient, from->deviation);
+  return -(along + (1 - rho) * from->slope / 2) / (1 + rho);
+}
+
+InvStatus inv_proposer_step(InvProposer *proposer, double step, uint64_t stream,
+                            InvChainPoint *point, InvTransition *transition) {
+  InvChainPoint *proposal = &proposer->proposal;
+  const double rho = sqrt(1 - step * step);
+  INV_TRY(inv_gaussian_draw(&proposer->gaussian, proposer->seed, stream, proposal->deviation));
+  inv_vector_axpby(proposal->deviation, rho, point->deviation, step);
+  if (proposer->langevin) inv_vector_axpy(proposal->deviation, rho - 1, point->drift);
+
+  const InvStatus status = inv_proposer_evaluate(proposer, proposal);
+  *transition = (InvTransition){.failed = status == INV_ERROR_NOT_CONVERGED};
+  if (status) return transition->failed ? INV_SUCCESS : status;
+  double log_ratio = point->potential - proposal->potential;
+  if (proposer->langevin)
+    log_ratio += log_drift_density(rho, proposal, point) - log_drift_density(rho, point, proposal);
+  transition->probability = isnan(log_ratio) ? 0 : exp(fmin(0, log_ratio));
+  transition->accepted = inv_random_uniform(proposer->seed, stream, 0, 0) < transition->probability;
+  if (!transition->accepted) return INV_SUCCESS;
+  const InvChainPoint left = *point;
+  *point = *proposal;
+  *proposal = left;
+  return INV_SUCCESS;
+}

@@ -1,0 +1,129 @@
+// The uncertainty of predictions under the Laplace approximation.
+#include <math.h>
+#include <string.h>
+
+#include "exchange/ensemble.h"
+#include "posterior/laplace.h"
+#include "posterior/outcome.h"
+#include "posterior/quantiles.h"
+#include "predict/prediction.h"
+
+enum { VALUE, POSTERIOR_STD, PRIOR_STD, LINEARIZED };
+
+typedef struct {
+  InvLaplace *laplace;
+  int count;
+  InvPrediction *const *predictions;
+  InvVector *x, *y;
+  double *linearized[LINEARIZED];
+  double *table; // [sample][prediction]
+} Spread;
+
+static InvStatus linearize_one(void *self, int64_t i) {
+  const Spread *spread = self;
+  double *const *columns = spread->linearized;
+  INV_TRY(inv_prediction_compute(spread->predictions[i], &columns[VALUE][i], spread->x));
+  return inv_laplace_measure(spread->laplace, spread->x, spread->y, &columns[PRIOR_STD][i],
+                             &columns[POSTERIOR_STD][i]);
+}
+
+static InvStatus linearize(InvOutcome *outcome, Spread *spread) {
+  static const char *const NAMES[] = {"map", "linearized_std", "prior_linearized_std"};
+  for (int k = 0; k < LINEARIZED; k++)
+    INV_TRY(INV_NEW(outcome->pool, spread->count, &spread->linearized[k]));
+  INV_TRY(
+      inv_ensemble_share(outcome->context, "predictions", spread->count, linearize_one, spread));
+  for (int k = 0; k < LINEARIZED; k++) {
+    INV_TRY(inv_ensemble_sum(outcome->context, spread->count, spread->linearized[k]));
+    INV_TRY(inv_report_set_array(outcome->report, NAMES[k], spread->count, spread->linearized[k]));
+  }
+  return INV_SUCCESS;
+}
+
+// A sample without a solution leaves NaN in its row.
+static InvStatus push_forward(void *self, int64_t index) {
+  const Spread *spread = self;
+  InvLaplace *laplace = spread->laplace;
+  double *row = spread->table + index * spread->count;
+  INV_TRY(inv_gaussian_draw(&laplace->gaussian, (uint64_t)laplace->settings.seed, (uint64_t)index,
+                            spread->x));
+  inv_vector_axpy(spread->x, 1, laplace->mean);
+  InvStatus status = inv_model_move(laplace->model, spread->x);
+  for (int i = 0; i < spread->count && !status; i++)
+    status = inv_prediction_compute(spread->predictions[i], &row[i], NULL);
+  if (status != INV_ERROR_NOT_CONVERGED) return status;
+  row[0] = NAN;
+  return INV_SUCCESS;
+}
+
+static int64_t keep_finite_rows(int64_t rows, int columns, double *table) {
+  int64_t kept = 0;
+  for (const double *row = table; row < table + rows * columns; row += columns) {
+    bool finite = true;
+    for (int c = 0; c < columns; c++) finite &= isfinite(row[c]) != 0;
+    if (finite) memmove(table + kept++ * columns, row, (size_t)columns * sizeof *row);
+  }
+  return kept;
+}
+
+static InvStatus report_moments(InvOutcome *outcome, int64_t rows, int columns,
+                                const double *table) {
+  double *mean, *std;
+  INV_TRY(INV_NEW(outcome->pool, columns, &mean));
+  INV_TRY(INV_NEW(outcome->pool, columns, &std));
+  for (int c = 0; c < columns; c++) {
+    for (int64_t r = 0; r < rows; r++) mean[c] += table[r * columns + c];
+    mean[c] /= (double)rows;
+    for (int64_t r = 0; r < rows; r++) std[c] += pow(table[r * columns + c] - mean[c], 2);
+    std[c] = rows > 1 ? sqrt(std[c] / (double)(rows - 1)) : NAN;
+  }
+  INV_TRY(inv_report_set_array(outcome->report, "mean", columns, mean));
+  return inv_report_set_array(outcome->report, "std", columns, std);
+}
+
+static InvStatus sample(InvOutcome *outcome, Spread *spread) {
+  InvContext *context = outcome->context;
+  InvLaplace *laplace = spread->laplace;
+  const int64_t samples = laplace->settings.samples;
+  INV_TRY(INV_NEW(outcome->pool, samples * spread->count, &spread->table));
+  const InvStatus status =
+      inv_ensemble_share(context, "samples for the predictions", samples, push_forward, spread);
+  if (status && status != INV_ERROR_INTERRUPTED) return status;
+  INV_TRY(inv_model_return(laplace->model, laplace->mean));
+  INV_TRY(status);
+  INV_TRY(inv_ensemble_sum(context, samples * spread->count, spread->table));
+  const int64_t kept = keep_finite_rows(samples, spread->count, spread->table);
+  if (kept < samples)
+    inv_log(
+        context, INV_LOG_WARNING,
+        "%lld of %lld samples have no forward solution or no finite prediction, and are left out",
+        (long long)(samples - kept), (long long)samples);
+  INV_TRY(inv_report_set_number(outcome->report, "samples", (double)samples));
+  INV_TRY(inv_report_set_number(outcome->report, "failures", (double)(samples - kept)));
+  INV_TRY(report_moments(outcome, kept, spread->count, spread->table));
+  return inv_report_set_quantiles(outcome->pool, outcome->report, kept, spread->count,
+                                  spread->table);
+}
+
+static InvStatus predict(InvOutcome *outcome, Spread *spread) {
+  InvLaplace *laplace = spread->laplace;
+  INV_TRY(inv_laplace_check_computed(laplace));
+  if (spread->count < 1 || !spread->predictions)
+    return INV_FAIL(outcome->context, INV_ERROR_INPUT, "expected at least one prediction");
+  for (int i = 0; i < spread->count; i++)
+    INV_TRY(inv_prediction_check(spread->predictions[i], laplace->model));
+  INV_TRY(inv_vector_new(outcome->pool, laplace->mean->layout, INV_DOUBLE, &spread->x));
+  INV_TRY(inv_vector_new(outcome->pool, laplace->mean->layout, INV_DOUBLE, &spread->y));
+  INV_TRY(inv_model_return(laplace->model, laplace->mean));
+  INV_TRY(linearize(outcome, spread));
+  return laplace->settings.samples ? sample(outcome, spread) : INV_SUCCESS;
+}
+
+InvStatus inv_laplace_predict(InvLaplace *laplace, int count, InvPrediction *const *predictions,
+                              InvReport **report) {
+  Spread spread = {.laplace = laplace, .count = count, .predictions = predictions};
+  InvOutcome outcome;
+  InvStatus status = inv_outcome_open(laplace->model->context, &outcome);
+  if (!status) status = predict(&outcome, &spread);
+  return inv_outcome_close(&outcome, status, report);
+}
