@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "command/options.h"
-#include "yaml/node.h"
+#include "yaml/read.h"
 
 enum { EXIT_BAD_INPUT = 2, EXIT_STOPPED_SHORT = 3 };
 
@@ -49,6 +49,14 @@ static InvStatus set_context(App *app, const char *name, const char *value) {
   return INV_SUCCESS;
 }
 
+static InvStatus split_context(App *app, const char *text) {
+  const Node option = {.kind = NODE_SCALAR, .source = "--ensemble", .text = text};
+  int64_t groups = 1;
+  if (text) TRY(read_integer(app, &option, 1, INT32_MAX, &groups));
+  if (text) TRY_LIBRARY(app, &option, inv_context_split(app->context, (int)groups));
+  return INV_SUCCESS;
+}
+
 static InvStatus dispatch(App *app, int count, const char *const *arguments) {
   Options options;
   TRY(options_parse(app, COMMANDS, count, arguments, &options));
@@ -69,6 +77,7 @@ static InvStatus dispatch(App *app, int count, const char *const *arguments) {
   inv_context_set_log(app->context, log_line, app);
   TRY(set_context(app, "device", options.device));
   TRY(set_context(app, "threads", options.threads));
+  TRY(split_context(app, options.ensemble));
   return options.command->execute(app, &options);
 }
 

@@ -84,6 +84,8 @@ void case_destroy(Case *problem);
 InvStatus case_new_state(Case *problem, InvVector **vector);
 InvStatus case_new_parameter(Case *problem, InvVector **vector);
 
+// `points[count][dimension]`.
+const double *case_probe_points(const Case *problem, const Probe *probes, int count);
 // One field of a vector at probes: `values[count][components]`.
 InvStatus case_evaluate(const Case *problem, const Unknown *field, const InvVector *vector,
                         const Probe *probes, int count, double **values);

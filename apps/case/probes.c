@@ -9,13 +9,18 @@ static InvStatus read_probe(const Case *problem, const Node *item, Probe *probe)
                       probe->point);
 }
 
-InvStatus case_evaluate(const Case *problem, const Unknown *field, const InvVector *vector,
-                        const Probe *probes, int count, double **values) {
+const double *case_probe_points(const Case *problem, const Probe *probes, int count) {
   const int dimension = problem->dimension;
-  double *points = NEW(problem->app, double, count *dimension);
-  *values = NEW(problem->app, double, count * field->components);
+  double *points = NEW(problem->app, double, (count * dimension));
   for (int i = 0; i < count * dimension; i++)
     points[i] = probes[i / dimension].point[i % dimension];
+  return points;
+}
+
+InvStatus case_evaluate(const Case *problem, const Unknown *field, const InvVector *vector,
+                        const Probe *probes, int count, double **values) {
+  const double *points = case_probe_points(problem, probes, count);
+  *values = NEW(problem->app, double, count * field->components);
   return node_blame_library(
       problem->app, NULL,
       inv_pde_evaluate(problem->pde, field->node->key, vector, count, points, *values));

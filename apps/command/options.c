@@ -19,6 +19,8 @@ static const Option OPTIONS[] = {
     {"--threads", "N", "threads for each rank of the openmp device", AT(threads)},
     {"--max-time", "SECONDS", "stop at the first step after this, and write the results",
      AT(max_time)},
+    {"--ensemble", "G", "split the ranks into G groups, which share out the posterior's work",
+     AT(ensemble)},
     {"--dry-run", NULL, "check the case, and print its settings and sizes", AT(dry_run)},
     {"--profile", NULL, "print where the time went", AT(profile)},
     {"--json", NULL, "print JSON", AT(json)},

@@ -16,7 +16,7 @@ const Command RUN_COMMAND = {
     .name = "run",
     .operands = "CASE",
     .required = "--out",
-    .optional = JOB_OPTIONS " --max-time",
+    .optional = JOB_OPTIONS " --max-time --ensemble",
     .summary = "Find the MAP point, then do the later stages",
     .details = "It writes summary.json, fields.vtu, and a CSV of predictions for each table of\n"
                "readings. An interrupt stops the search after its current step, and writes these.",

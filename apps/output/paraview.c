@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { DEFAULT_FRAMES = 100 };
+enum { DEFAULT_FRAMES = 100, DEFAULT_SAMPLES = 2, DEFAULT_EIGENVECTORS = 4, MOST_VECTORS = 10000 };
 
 static InvStatus read_experiment_list(const Case *problem, const Node *list, Paraview *paraview) {
   App *app = problem->app;
@@ -25,10 +25,16 @@ static InvStatus read_experiment_list(const Case *problem, const Node *list, Par
 InvStatus paraview_read(const Case *problem, Paraview *paraview) {
   App *app = problem->app;
   const Node *output = node_get(problem->root, "output"), *list = node_get(output, "experiments");
-  *paraview = (Paraview){.enabled = true, .frames = DEFAULT_FRAMES};
-  TRY(read_keys(app, output, "", "fields frames experiments"));
+  *paraview = (Paraview){.enabled = true,
+                         .frames = DEFAULT_FRAMES,
+                         .samples = DEFAULT_SAMPLES,
+                         .eigenvectors = DEFAULT_EIGENVECTORS};
+  TRY(read_keys(app, output, "", "fields frames experiments samples eigenvectors"));
   TRY(read_bool(app, node_get(output, "fields"), &paraview->enabled));
   TRY(read_integer(app, node_get(output, "frames"), 0, INT32_MAX, &paraview->frames));
+  TRY(read_integer(app, node_get(output, "samples"), 0, MOST_VECTORS, &paraview->samples));
+  TRY(read_integer(app, node_get(output, "eigenvectors"), 0, MOST_VECTORS,
+                   &paraview->eigenvectors));
   return list ? read_experiment_list(problem, list, paraview) : INV_SUCCESS;
 }
 

@@ -7,7 +7,8 @@
 
 typedef struct {
   bool enabled;
-  int64_t frames; // the most steps in a time series
+  int64_t frames;                // the most steps in a time series
+  int64_t samples, eigenvectors; // of a Laplace approximation
   const char **experiments;
   int experiment_count;
   // The arrays of fields.vtu.

@@ -15,6 +15,12 @@ typedef struct {
   cJSON *summary;       // the same on every rank, and written when the run ends
   InvVector *parameter; // the start, and then the MAP point
   double deadline;      // by clock_seconds
+
+  // What later stages use, if the case names the stages that own it.
+  InvLaplace *laplace;
+  InvPrediction **predictions;
+  const char **prediction_names;
+  int prediction_count;
 } Run;
 
 // Adds what the model gives at `run->parameter` to the summary and the folder: the probes, the

@@ -2,13 +2,8 @@
 
 #include "base/clock.h"
 
-// In the order of their work. One without functions is skipped with a warning.
-static const Stage *const STAGES[] = {
-    &MAP_STAGE,
-    &(const Stage){.key = "laplace"},
-    &(const Stage){.key = "predict"},
-    &(const Stage){.key = "mcmc"},
-};
+// In the order of their work.
+static const Stage *const STAGES[] = {&MAP_STAGE, &LAPLACE_STAGE, &PREDICT_STAGE, &MCMC_STAGE};
 
 struct Schedule {
   bool named[COUNT_OF(STAGES)];
@@ -26,24 +21,32 @@ InvStatus schedule_prepare(Run *run, Schedule **result) {
   for (int i = 0; i < COUNT_OF(STAGES); i++) {
     const Node *settings = node_get(run->problem.root, STAGES[i]->key);
     schedule->named[i] = settings || STAGES[i]->always;
-    if (schedule->named[i] && STAGES[i]->prepare)
-      TRY(STAGES[i]->prepare(run, settings, &schedule->plans[i]));
+    if (schedule->named[i]) TRY(STAGES[i]->prepare(run, settings, &schedule->plans[i]));
   }
   return INV_SUCCESS;
 }
 
+static int is_stop_due(void *run) {
+  return stop_is_due(((const Run *)run)->deadline);
+}
+
+// Each group of an ensemble searches by itself, so a request to stop may end only some searches.
+static InvStatus agree_over_groups(App *app, InvStatus status) {
+  int worst = (int)status;
+  MPI_Allreduce(MPI_IN_PLACE, &worst, 1, MPI_INT, MPI_MAX, app->comm);
+  if (worst == (int)status) return status;
+  return FAIL(app, (InvStatus)worst, "another group of the ensemble has stopped");
+}
+
 InvStatus schedule_execute(Run *run, const Schedule *schedule) {
+  inv_context_set_stop(run->app->context, is_stop_due, run);
   for (int i = 0; i < COUNT_OF(STAGES); i++) {
     const Stage *stage = STAGES[i];
     if (!schedule->named[i]) continue;
-    if (!stage->execute) {
-      app_warn(run->app, "the stage `%s` was skipped: this build lacks it", stage->key);
-      continue;
-    }
     const double start = clock_seconds();
     const InvStatus status = stage->execute(run, schedule->plans[i]);
     json_number(json_object(run->summary, "seconds"), stage->key, clock_seconds() - start);
-    TRY(status);
+    TRY(agree_over_groups(run->app, status));
   }
   return INV_SUCCESS;
 }

@@ -16,7 +16,7 @@ typedef struct {
   void (*release)(void *plan);
 } Stage;
 
-extern const Stage MAP_STAGE;
+extern const Stage MAP_STAGE, LAPLACE_STAGE, PREDICT_STAGE, MCMC_STAGE;
 
 // The stages' keys, as words.
 const char *stage_keys(App *app);

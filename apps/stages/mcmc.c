@@ -1,0 +1,131 @@
+// The stage that runs Markov chains. They follow the misfit, then each parameter at the probes and
+// its numbers, and then the predictions.
+
+#include "stages/posterior.h"
+
+typedef struct {
+  InvMcmc *mcmc;
+  Text header; // of the table of draws
+  int64_t width;
+} Plan;
+
+static InvStatus set(void *mcmc, const char *name, const char *value) {
+  return inv_mcmc_set(mcmc, name, value);
+}
+
+static void add_column(Plan *plan, const char *name) {
+  text_add(&plan->header, ",\"");
+  for (; *name; name++) text_add(&plan->header, *name == '"' ? "\"%c" : "%c", *name);
+  text_add(&plan->header, "\"");
+  plan->width++;
+}
+
+static InvStatus watch(Run *run, Plan *plan, const Unknown *parameter) {
+  App *app = run->app;
+  const int probes = run->problem.probe_count;
+  const char *name = parameter->node->key;
+  if (probes)
+    TRY_LIBRARY(app, NULL,
+                inv_mcmc_watch_parameter(plan->mcmc, name, probes, probe_points(&run->problem)));
+  for (int i = 0; i < probes; i++) add_column(plan, app_format(app, "%s at probe %d", name, i));
+  if (parameter->numbers)
+    TRY_LIBRARY(app, NULL, inv_mcmc_watch_parameter(plan->mcmc, name, parameter->numbers, NULL));
+  for (int i = 0; i < parameter->numbers; i++) add_column(plan, number_name(app, parameter, i));
+  return INV_SUCCESS;
+}
+
+static InvStatus prepare(Run *run, const Node *settings, void **result) {
+  App *app = run->app;
+  const Case *problem = &run->problem;
+  Plan *plan = *result = NEW(app, Plan, 1);
+  TRY_LIBRARY(app, settings, inv_mcmc_create(problem->model, run->laplace, &plan->mcmc));
+  TRY(pass_settings(app, settings, set, plan->mcmc));
+  plan->header.app = app;
+  text_add(&plan->header, "chain,sample");
+  add_column(plan, "misfit");
+  for (int i = 0; i < problem->parameter_count; i++) TRY(watch(run, plan, &problem->parameters[i]));
+  for (int i = 0; i < run->prediction_count; i++) {
+    TRY_LIBRARY(app, NULL, inv_mcmc_watch_prediction(plan->mcmc, run->predictions[i]));
+    add_column(plan, run->prediction_names[i]);
+  }
+  return INV_SUCCESS;
+}
+
+// Takes the next `count` quantities.
+static void describe(App *app, const InvReport *report, int64_t *next, int count, bool listed,
+                     cJSON *object) {
+  copy_report_entries(app, report, "mean std mcse ess rhat", *next, count, listed, object);
+  copy_report_quantiles(app, report, *next, count, listed, object);
+  *next += count;
+}
+
+static void summarize(Run *run, const InvReport *report) {
+  App *app = run->app;
+  const Case *problem = &run->problem;
+  cJSON *entry = json_object(run->summary, "mcmc");
+  int64_t next = 0;
+  copy_report_numbers(app, report, "acceptance chains samples burn_in failures", entry);
+  copy_report_arrays(app, report, "acceptances steps", entry);
+  json_bool(entry, "mixed", inv_report_number(report, "mixed") > 0);
+  describe(app, report, &next, 1, false, json_object(entry, "misfit"));
+  for (int p = 0; p < problem->parameter_count; p++) {
+    const Unknown *parameter = &problem->parameters[p];
+    for (int i = 0; i < problem->probe_count; i++)
+      describe(app, report, &next, 1, false,
+               json_object(json_object(run_probe_entry(run, i), "mcmc"), parameter->node->key));
+    if (parameter->numbers)
+      describe(app, report, &next, parameter->numbers, parameter->by_region,
+               json_object(parameter_entry(run, parameter), "mcmc"));
+  }
+  for (int i = 0; i < run->prediction_count; i++)
+    describe(app, report, &next, 1, false, json_object(prediction_entry(run, i), "mcmc"));
+  app_print(app, "%.0f samples in each of %.0f chains, %.1f%% accepted",
+            inv_report_number(report, "samples"), inv_report_number(report, "chains"),
+            100 * inv_report_number(report, "acceptance"));
+}
+
+static InvStatus write_draws(Run *run, const Plan *plan, const InvReport *report) {
+  const int64_t chains = (int64_t)inv_report_number(report, "chains");
+  const double thinning = inv_report_number(report, "thinning");
+  int64_t count = 0;
+  const double *draws = inv_report_array(report, "draws", &count);
+  Text table = {.app = run->app};
+  text_add(&table, "%s\n", text_string(&plan->header));
+  for (int64_t chain = 1; chain <= chains && run->app->rank == 0; chain++)
+    for (int64_t row = 1; row <= count / plan->width / chains; row++) {
+      text_add(&table, "%d,%.0f", (int)chain, thinning * (double)row);
+      for (int64_t q = 0; q < plan->width; q++) text_add(&table, ",%.10g", *draws++);
+      text_add(&table, "\n");
+    }
+  return folder_write(&run->folder, "chains.csv", table.data, table.length);
+}
+
+static InvStatus add_moments(Run *run, const Plan *plan) {
+  InvVector *mean = NULL, *std = NULL;
+  TRY(case_new_parameter(&run->problem, &mean));
+  TRY(case_new_parameter(&run->problem, &std));
+  TRY_LIBRARY(run->app, NULL, inv_mcmc_get_moments(plan->mcmc, mean, std));
+  paraview_add(run->app, &run->paraview, mean, "mcmc_mean");
+  paraview_add(run->app, &run->paraview, std, "mcmc_std");
+  return INV_SUCCESS;
+}
+
+static InvStatus execute(Run *run, void *self) {
+  const Plan *plan = self;
+  InvReport *report = NULL;
+  const InvStatus status = node_blame_library(run->app, NULL, inv_mcmc_run(plan->mcmc, &report));
+  if (!report) return status;
+  summarize(run, report);
+  const InvStatus written = write_draws(run, plan, report);
+  inv_report_destroy(&report);
+  TRY(written);
+  if (run->paraview.enabled) TRY(add_moments(run, plan));
+  return status;
+}
+
+static void release(void *plan) {
+  inv_mcmc_destroy(&((Plan *)plan)->mcmc);
+}
+
+const Stage MCMC_STAGE = {
+    .key = "mcmc", .prepare = prepare, .execute = execute, .release = release};

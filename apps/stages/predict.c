@@ -1,0 +1,84 @@
+// The stage that evaluates the predictions, with their uncertainty if there is an approximation.
+#include "stages/posterior.h"
+
+static InvStatus add_term(InvPrediction *prediction, const Term *term) {
+  if (term->kind == TERM_POINT)
+    return inv_prediction_add_point_term(prediction, term->density, term->at, term->snap_to,
+                                         term->snap_within);
+  return (term->kind == TERM_DOMAIN
+              ? inv_prediction_add_domain_term
+              : inv_prediction_add_boundary_term)(prediction, term->density, term->where);
+}
+
+// A list of terms, or a map that also names an experiment or a time.
+static InvStatus read_prediction(const Case *problem, const Node *item,
+                                 InvPrediction **prediction) {
+  App *app = problem->app;
+  const Node *terms = item->kind == NODE_MAP ? node_get(item, "terms") : item;
+  Moment moment;
+  if (item->kind == NODE_MAP) TRY(read_keys(app, item, "terms", "experiment time"));
+  TRY(case_read_moment(problem, item, &moment));
+  TRY(read_list(app, terms));
+  if (!terms->count) return BAD_NODE(app, terms, "the list is empty");
+  TRY_LIBRARY(app, item,
+              inv_prediction_create(problem->model, moment.experiment, moment.time, prediction));
+  for (EACH(entry, terms)) {
+    Term term;
+    TRY(case_read_term(problem, entry, &term));
+    TRY_LIBRARY(app, term.node, add_term(*prediction, &term));
+  }
+  return INV_SUCCESS;
+}
+
+static InvStatus prepare(Run *run, const Node *settings, void **plan) {
+  App *app = run->app;
+  *plan = run;
+  TRY(read_map(app, settings));
+  run->predictions = NEW(app, InvPrediction *, settings->count);
+  run->prediction_names = NEW(app, const char *, settings->count);
+  for (EACH(item, settings)) {
+    run->prediction_names[run->prediction_count] = item->key;
+    TRY(read_prediction(&run->problem, item, &run->predictions[run->prediction_count++]));
+  }
+  return INV_SUCCESS;
+}
+
+static InvStatus report_values(Run *run) {
+  for (int i = 0; i < run->prediction_count; i++) {
+    double value = 0;
+    TRY_LIBRARY(run->app, NULL, inv_prediction_evaluate(run->predictions[i], &value, NULL));
+    json_number(prediction_entry(run, i), "map", value);
+    if (!run->laplace) app_print(run->app, "%s = %.6g", run->prediction_names[i], value);
+  }
+  return INV_SUCCESS;
+}
+
+static InvStatus execute(Run *run, void *plan) {
+  (void)plan;
+  App *app = run->app;
+  InvReport *report = NULL;
+  int64_t count = run->prediction_count;
+  TRY(report_values(run));
+  if (!run->laplace || !count) return INV_SUCCESS;
+  TRY_LIBRARY(app, NULL, inv_laplace_predict(run->laplace, (int)count, run->predictions, &report));
+  const double *values = inv_report_array(report, "map", &count);
+  const double *deviations = inv_report_array(report, "linearized_std", &count);
+  for (int i = 0; i < count; i++) {
+    cJSON *entry = prediction_entry(run, i);
+    copy_report_entries(app, report, "linearized_std prior_linearized_std mean std", i, 1, false,
+                        entry);
+    copy_report_quantiles(app, report, i, 1, false, entry);
+    copy_report_numbers(app, report, "samples failures", entry);
+    app_print(app, "%s = %.6g +- %.3g", run->prediction_names[i], values[i], deviations[i]);
+  }
+  inv_report_destroy(&report);
+  return INV_SUCCESS;
+}
+
+static void release(void *plan) {
+  const Run *run = plan;
+  for (int i = 0; i < run->prediction_count; i++) inv_prediction_destroy(&run->predictions[i]);
+}
+
+const Stage PREDICT_STAGE = {
+    .key = "predict", .prepare = prepare, .execute = execute, .release = release};
