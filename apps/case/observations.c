@@ -13,6 +13,16 @@ typedef struct {
   const char **names; // what the library calls each column of numbers, or null
 } Entry;
 
+// Readings of the parameters alone need no time.
+static bool needs_time(const Entry *entry) {
+  const Case *problem = entry->problem;
+  const Node *of = node_get(entry->readings->node, "of");
+  if (!problem->times) return false;
+  for (int i = 0; i < problem->state_count; i++)
+    if (depends_on(problem, of, problem->states[i].node->key)) return true;
+  return depends_on(problem, of, "t");
+}
+
 // The columns that place a reading, as words.
 static const char *place_columns(const Entry *entry) {
   const Case *problem = entry->problem;
@@ -21,7 +31,7 @@ static const char *place_columns(const Entry *entry) {
   for (int d = 0; d < problem->dimension && !entry->points; d++) text_add(&words, " %c", "xyz"[d]);
   for (const char *point; (point = names_next(problem->app, &points));)
     for (int d = 0; d < problem->dimension; d++) text_add(&words, " %s_%c", point, "xyz"[d]);
-  if (problem->times) text_add(&words, " t");
+  if (needs_time(entry)) text_add(&words, " t");
   return text_string(&words);
 }
 
@@ -66,6 +76,7 @@ static InvStatus choose_columns(Entry *entry, const char *places) {
   if (problem->use != CASE_TO_SYNTHESIZE)
     TRY(use_numbers(entry, "value", problem->use == CASE_TO_INVERT, &readings->value_column));
   TRY(use_numbers(entry, "std", false, &readings->std_column));
+  if (problem->times) TRY(use_numbers(entry, "t", false, &column));
   if (problem->experiment_count && !entry->experiment)
     TRY(table_use(app, &readings->table, "experiment", false, &readings->experiment_column));
   return use_columns_of(entry);

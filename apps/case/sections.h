@@ -26,6 +26,8 @@ InvStatus read_snap(const Case *problem, const Node *snap, const char **to, doub
 // Notes a name that expressions may use.
 void declare_name(Case *problem, const char *name);
 bool is_declared(const Case *problem, const char *name);
+// Whether an expression uses a name, itself or through definitions.
+bool depends_on(const Case *problem, const Node *expression, const char *name);
 
 int count_regions(const InvMesh *mesh);
 // One number, a list in the order of the tags, or a map by region. A map may leave regions out only

@@ -1,4 +1,4 @@
-// The check that every parameter matters.
+// Which names an expression uses, and the check that every parameter matters.
 #include "case/sections.h"
 
 static bool mentions(App *app, const Node *node, const char *words) {
@@ -17,15 +17,18 @@ static void add_dependents(Text *names, const Node *owner) {
       text_add(names, " %s", definition->key);
 }
 
-static bool is_observed(const Case *problem, const char *parameter) {
+bool depends_on(const Case *problem, const Node *expression, const char *name) {
   const Node *experiments = node_get(problem->root, "experiments");
   Text names = {.app = problem->app};
-  text_add(&names, "%s", parameter);
+  text_add(&names, "%s", name);
   for (EACH(experiment, experiments)) add_dependents(&names, experiment);
   add_dependents(&names, problem->root);
+  return mentions(problem->app, expression, text_string(&names));
+}
+
+static bool is_observed(const Case *problem, const char *parameter) {
   for (int i = 0; i < problem->readings_count; i++)
-    if (mentions(problem->app, node_get(problem->readings[i].node, "of"), text_string(&names)))
-      return true;
+    if (depends_on(problem, node_get(problem->readings[i].node, "of"), parameter)) return true;
   return false;
 }
 

@@ -123,9 +123,9 @@ static InvStatus write_summary(Run *run, InvStatus outcome) {
 
 // Bad input that only the solve reveals gives the earlier summary back, as long as the files that
 // it describes are still its own.
-static InvStatus finish(Run *run, InvStatus outcome) {
+static InvStatus finish(Run *run, InvStatus outcome, bool had_summary) {
   Folder *folder = &run->folder;
-  if (outcome == INV_ERROR_INPUT && !folder->file_count)
+  if (outcome == INV_ERROR_INPUT && had_summary && !folder->file_count)
     TRY(folder_move(folder, PREVIOUS_SUMMARY, SUMMARY));
   if (outcome && outcome != INV_ERROR_NOT_CONVERGED && outcome != INV_ERROR_INTERRUPTED)
     return outcome;
@@ -140,11 +140,12 @@ static InvStatus conduct(Run *run, const Options *options, const Job *job, Sched
   if (writes) TRY(folder_open(run->app, options->out, &run->folder));
   describe(run, options);
   if (options->dry_run) return print_settings(run);
-  if (writes) TRY(folder_move(&run->folder, SUMMARY, PREVIOUS_SUMMARY));
+  const bool had_summary = writes && folder_has(&run->folder, SUMMARY);
+  if (had_summary) TRY(folder_move(&run->folder, SUMMARY, PREVIOUS_SUMMARY));
   json_number(json_object(run->summary, "seconds"), "setup", clock_seconds());
   const InvStatus outcome = job->work(run, options, *schedule);
   if (options->profile) TRY(report_profile(run));
-  return writes ? finish(run, outcome) : outcome;
+  return writes ? finish(run, outcome, had_summary) : outcome;
 }
 
 InvStatus job_execute(App *app, const Options *options, const Job *job) {

@@ -1,6 +1,5 @@
 // `inverse new`.
 #include <string.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "command/bundle.h"
@@ -9,14 +8,14 @@
 
 static InvStatus refuse_overwriting(const Folder *folder, const char *example) {
   for (const BundledFile *file = BUNDLE; file->example; file++)
-    if (!strcmp(file->example, example) && !access(folder_path(folder, file->name), F_OK))
+    if (!strcmp(file->example, example) && folder_has(folder, file->name))
       return BAD_INPUT(folder->app, "%s exists already", folder_path(folder, file->name));
   return INV_SUCCESS;
 }
 
 static InvStatus copy_example(App *app, const char *example, const char *path, Folder *folder) {
   TRY(folder_open(app, path, folder));
-  TRY(app_agree(app, refuse_overwriting(folder, example)));
+  TRY(refuse_overwriting(folder, example));
   for (const BundledFile *file = BUNDLE; file->example; file++)
     if (!strcmp(file->example, example))
       TRY(folder_write(folder, file->name, file->bytes, file->size));

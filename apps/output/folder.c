@@ -77,6 +77,12 @@ static InvStatus agree_on(const Folder *folder, int fault, const char *path) {
                          : INV_SUCCESS);
 }
 
+bool folder_has(const Folder *folder, const char *name) {
+  int found = folder->app->rank == 0 && !access(folder_path(folder, name), F_OK);
+  MPI_Bcast(&found, 1, MPI_INT, 0, folder->app->comm);
+  return found;
+}
+
 void folder_note(Folder *folder, const char *name) {
   APPEND(folder->app, const char *, folder->files, folder->file_count, name);
 }

@@ -20,6 +20,7 @@ void folder_close(Folder *folder);
 
 // The path of a file in the folder.
 const char *folder_path(const Folder *folder, const char *name);
+bool folder_has(const Folder *folder, const char *name);
 // Notes a file that the library wrote.
 void folder_note(Folder *folder, const char *name);
 InvStatus folder_make_subfolder(const Folder *folder, const char *name);

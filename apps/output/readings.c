@@ -40,7 +40,7 @@ static void add_row(Text *text, const Readings *readings, int64_t row, const Num
     text_add(text, ",");
   }
   for (int i = 0; i < count; i++)
-    if (more[i].values) text_add(text, "%s,", number_text(more[i].values[row]).text);
+    if (more[i].values) text_add(text, "%.15g,", more[i].values[row]);
   text->data[text->length - 1] = '\n';
 }
 

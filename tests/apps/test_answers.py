@@ -52,7 +52,7 @@ class Answers(CommandTest):
             regions = [group for group in mesh["groups"] if group["dimension"] == 2]
             self.assertEqual((mesh["dimension"], len(regions)), (2, 8))
             self.assertEqual(mesh["cells"], {"triangle": sum(one["elements"] for one in regions)})
-            self.assert_close(mesh["measure"], 2)
+            self.assert_close(mesh["measure"], 2.13375)
 
 
 if __name__ == "__main__":

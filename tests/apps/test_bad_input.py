@@ -29,6 +29,7 @@ SETTINGS = [
     (["observations.0.experiment=a"], "unknown experiment 'a'"),
     (["probes.1=[2, 2]"], "probes.1"),
     ([TIME], "data.csv:1: no column 't'"),
+    (["residual.1={point: p, at: [2, 0]}"], "outside the mesh"),
     (["time={end: 1, steps: 4, first_step: 0.5}"], "cannot grow"),
     (["time={end: 1, steps: 4, breaks: [2]}"], "within the run"),
     ([TIME, "observations=null", "probes.0={point: [0, 0], time: 3}"], "outside the run"),

@@ -54,11 +54,11 @@ class Keys(CommandTest):
         def zones(*sets):
             return self.solve("forward", *sets, case=ZONES)
 
-        listed = zones("parameter.logK.value=[0.2, 0, 1.5, 0.5, 0, -0.5, 0, 0]")
-        mapped = zones("parameter.logK.value={3: 3 / 2}")
+        listed = zones("parameter.logK.value=[0.2, 0.7, 1.5, 0.5, 0, -0.5, 0, 0]")
+        mapped = zones("parameter.logK.value={chalk: 3 / 2, 3: 0.7}")
         self.assertEqual(listed["parameters"], mapped["parameters"])
         known = zones("parameter.logK=null",
-                      "fields.logK.regions=[0.2, 0, 1.5, 0.5, 0, -0.5, 0, 0]")
+                      "fields.logK.regions=[0.2, 0.7, 1.5, 0.5, 0, -0.5, 0, 0]")
         self.assert_close(known["initial"]["misfit"], listed["initial"]["misfit"], 1e-6)
 
     def test_experiments_from_a_table_with_readings_of_several_points(self):
@@ -86,6 +86,11 @@ class Keys(CommandTest):
         frames = ElementTree.parse(self.folder / "out/state.pvd").findall(".//DataSet")
         self.assert_close([float(frame.get("timestep")) for frame in frames], [1, 2, 4, 8, 9, 11])
         self.assertTrue(all((self.folder / "out" / one.get("file")).exists() for one in frames))
+
+    def test_readings_of_a_parameter_need_no_time(self):
+        summary = self.solve("forward", "time={end: 1, steps: 2}", "observations.0.of=m",
+                             "parameter.m.value=x")
+        self.assert_close(summary["initial"]["misfit"], (5**2 + 8**2 + 3**2) / 2)
 
     def test_a_guess_chooses_the_root(self):
         for guess in (-1, 1):

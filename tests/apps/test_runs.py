@@ -58,6 +58,10 @@ class Runs(CommandTest):
             summary = self.solve("run", "residual.1.domain=sqrt(x - 0.2) * p", status=3, ranks=ranks)
             self.assertIs(summary["map"]["converged"], False)
 
+    def test_a_singular_problem_is_named(self):
+        summary = self.solve("forward", "state.u.dirichlet=null", "residual.1.domain=p", status=3)
+        self.assertIn("singular", summary["error"])
+
     def test_max_time_stops_the_search(self):
         self.inverse(*RUN, "--max-time", 0, status=3, ranks=3)
         self.assertEqual(self.summary()["map"]["newton_iterations"], 0)
