@@ -92,20 +92,21 @@ static InvNode place(InvGraph *graph, InvInterpolation interpolation, Axis axis,
 }
 
 static InvNode interpolate(InvGraph *graph, const InvGridData *data, const Axis *axes, int array) {
+  const int dimension = data->dimension == 2 ? 2 : 3;
   InvNode first = INV_ZERO, shares[3], corners[8] = {INV_ZERO};
-  for (int d = 0; d < data->dimension; d++) {
+  for (int d = 0; d < dimension; d++) {
     const InvNode x = inv_graph_variable(graph, (InvVariable){INV_SLOT_POSITION, d, 0});
     const InvNode line = place(graph, data->interpolation, axes[d], x, &shares[d]);
     first = inv_graph_add(graph, first, inv_graph_scale(graph, axes[d].stride, line));
   }
-  for (int corner = 0; corner < 1 << data->dimension; corner++) {
+  for (int corner = 0; corner < 1 << dimension; corner++) {
     double offset = 0;
-    for (int d = 0; d < data->dimension; d++) offset += corner >> d & 1 ? axes[d].stride : 0;
+    for (int d = 0; d < dimension; d++) offset += corner >> d & 1 ? axes[d].stride : 0;
     corners[corner] =
         inv_graph_read(graph, INV_OP_LOOKUP, array,
                        inv_graph_add(graph, first, inv_graph_constant(graph, offset)));
   }
-  for (int d = data->dimension - 1; d >= 0; d--)
+  for (int d = dimension - 1; d >= 0; d--)
     for (int corner = 0; corner < 1 << d; corner++) {
       const InvNode rise = inv_graph_subtract(graph, corners[corner + (1 << d)], corners[corner]);
       corners[corner] =

@@ -57,7 +57,7 @@ static void expand(InvGraph *graph, const InvValue *a, int skipped, InvNode *min
 }
 
 InvStatus inv_value_det(const InvAlgebra *algebra, const InvValue *in, InvValue *result) {
-  InvNode minors[1 << LARGEST_INVERTIBLE];
+  InvNode minors[1 << LARGEST_INVERTIBLE] = {INV_ZERO};
   INV_TRY(require_matrix(algebra, "det", true, in));
   if (in->shape[0] > LARGEST_INVERTIBLE)
     return INV_FAIL(algebra->context, INV_ERROR_INPUT, "det and inv take at most %d rows",
@@ -68,7 +68,7 @@ InvStatus inv_value_det(const InvAlgebra *algebra, const InvValue *in, InvValue 
 
 InvStatus inv_value_inv(const InvAlgebra *algebra, const InvValue *in, InvValue *result) {
   InvGraph *graph = algebra->graph;
-  InvNode minors[1 << LARGEST_INVERTIBLE];
+  InvNode minors[1 << LARGEST_INVERTIBLE] = {INV_ZERO};
   InvValue determinant;
   INV_TRY(require_matrix(algebra, "inv", true, in));
   INV_TRY(inv_value_det(algebra, in, &determinant));

@@ -79,23 +79,23 @@ static InvStatus connect_rows(InvPool *pool, InvPool *scratch, const InvSites *s
 }
 
 InvStatus inv_sampler_create(InvPool *pool, const InvSites *sites, const InvFields *fields,
-                             int count, const InvVariable *variables, InvSampler **created) {
+                             int count, const InvVariable *variables, InvSampler **sampler) {
   InvContext *context = sites->mesh->context;
   if (((int64_t)sites->rows + sites->location_count) * count >= INT32_MAX)
     return INV_FAIL(context, INV_ERROR_INPUT, "too many points for one rank");
-  InvSampler sampler = {.context = context, .size = sites->location_count * count};
+  InvSampler made = {.context = context, .size = sites->location_count * count};
   Rows rows = {0};
   INV_TRY(inv_pool_create_child(pool, &rows.pool));
-  INV_TRY(INV_NEW(rows.pool, sampler.size + 1, &rows.starts));
-  for (int32_t i = 0; i < sampler.size; i++)
+  INV_TRY(INV_NEW(rows.pool, made.size + 1, &rows.starts));
+  for (int32_t i = 0; i < made.size; i++)
     INV_TRY(append_row(&rows, fields, &sites->locations[i / count], variables[i % count]));
   INV_TRY(inv_sparse_create(pool, INV_DOUBLE, rows.rows, rows.starts, rows.columns, rows.values,
-                            &sampler.matrix));
-  INV_TRY(INV_NEW_DEVICE(pool, sampler.size, &sampler.located));
-  INV_TRY(INV_NEW(pool, 1, created));
-  INV_TRY(connect_rows(pool, rows.pool, sites, count, &sampler.star));
+                            &made.matrix));
+  INV_TRY(INV_NEW_DEVICE(pool, made.size, &made.located));
+  INV_TRY(INV_NEW(pool, 1, sampler));
+  INV_TRY(connect_rows(pool, rows.pool, sites, count, &made.star));
   inv_pool_release(&rows.pool);
-  **created = sampler;
+  **sampler = made;
   return INV_SUCCESS;
 }
 

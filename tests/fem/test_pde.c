@@ -1,6 +1,10 @@
 // Declaring a PDE: experiments, terms, numbers, and what is refused.
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
+#include "support/faults.h"
 #include "support/suite.h"
 #include "support/unit_pde.h"
 
@@ -138,6 +142,57 @@ static void numbers_are_the_same_on_every_rank(void **state) {
   assert_refused(inv_pde_get_numbers(pde, "m", m, 1, &number), "is a field");
 }
 
+static bool holds(const char *bytes, size_t size, const char *text) {
+  for (size_t at = 0; at + strlen(text) <= size; at++)
+    if (memcmp(bytes + at, text, strlen(text)) == 0) return true;
+  return false;
+}
+
+static void written_arrays_carry_their_labels(void **state) {
+  InvPde *pde = unit_pde();
+  const InvVector *vectors[] = {pde_zeros(pde, INV_SLOT_STATE), pde_zeros(pde, INV_SLOT_PARAMETER)};
+  static char bytes[1 << 16];
+  char path[64];
+  snprintf(path, sizeof path, "labels-%d.vtu", (int)getpid());
+  assert_refused(inv_pde_write_vtu(unit_pde(), path, 1, vectors, NULL), "none of this PDE's");
+  assert_ok(inv_pde_write_vtu(pde, path, 2, vectors, (const char *[]){NULL, "std"}));
+  if (((InvContext *)*state)->rank) return;
+  FILE *file = fopen(path, "rb");
+  assert_non_null(file);
+  const size_t size = fread(bytes, 1, sizeof bytes, file);
+  assert_int_equal(fclose(file) | remove(path), 0);
+  assert_true(holds(bytes, size, "Name=\"u\"") && holds(bytes, size, "Name=\"m_std\""));
+}
+
+static InvStatus declare_and_map(InvPde *pde) {
+  const InvNodalMap *map;
+  INV_TRY(inv_pde_add_state(pde, "u", "p", 2, 1));
+  INV_TRY(inv_pde_add_parameter(pde, "m", 1));
+  INV_TRY(inv_pde_add_table(pde, "f", 2, (double[]){0, 1}, (double[]){1, 3}, "cubic", NULL));
+  INV_TRY(inv_pde_define(pde, "k", "f(m) * [1, y]"));
+  INV_TRY(inv_pde_add_point_term(pde, "k[0] * p", "[0.5, 0.5]"));
+  INV_TRY(inv_pde_set_dirichlet(pde, "u", "xmin", "k[1]"));
+  INV_TRY(inv_pde_close(pde));
+  return inv_pde_get_dirichlet(pde, 0, &map);
+}
+
+static InvStatus build_pde(InvPool *pool) {
+  InvMesh *mesh;
+  InvPde *pde;
+  INV_TRY(inv_mesh_create_box(inv_pool_context(pool), "triangle", (int64_t[]){2, 2}, NULL, NULL,
+                              &mesh));
+  InvStatus status = inv_pde_create(mesh, &pde);
+  if (!status) status = declare_and_map(pde);
+  inv_pde_destroy(&pde);
+  inv_mesh_destroy(&mesh);
+  return status;
+}
+
+static void a_failed_allocation_on_one_rank_reaches_all(void **state) {
+  (void)state;
+  assert_true(test_fail_allocations(build_pde, 3) > 50);
+}
+
 static void a_vector_outlives_its_pde_and_mesh(void **state) {
   InvMesh *mesh;
   InvPde *pde;
@@ -162,4 +217,6 @@ INV_TEST_MAIN(cmocka_unit_test(experiments_differ_in_their_definitions_alone),
               cmocka_unit_test(conditions_are_checked_as_a_whole),
               cmocka_unit_test(an_unused_parameter_is_found),
               cmocka_unit_test(numbers_are_the_same_on_every_rank),
+              cmocka_unit_test(written_arrays_carry_their_labels),
+              cmocka_unit_test(a_failed_allocation_on_one_rank_reaches_all),
               cmocka_unit_test(a_vector_outlives_its_pde_and_mesh))
