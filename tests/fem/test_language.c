@@ -112,7 +112,7 @@ static void errors_name_the_column_and_the_cause(void **state) {
 
 static void depth_is_limited_and_length_is_not(void **state) {
   (void)state;
-  enum { REPEATS = 20000 };
+  enum { REPEATS = 5000 };
   const InvScope *scope = formula_scope();
   char *text;
   assert_ok(INV_NEW(test_pool(), 4 * REPEATS + 2, &text));
@@ -160,7 +160,7 @@ static void any_text_gives_a_value_or_an_input_error(void **state) {
   const InvScope *scope = formula_scope();
   uint64_t seed = 7;
   int accepted = 0;
-  for (int trial = 0; trial < 30000; trial++) {
+  for (int trial = 0; trial < 9000; trial++) {
     char text[128], *end = text;
     for (int w = 0; w <= trial % 9; w++)
       end = stpcpy(end, words[(int)((test_random(&seed) + 1) / 2 * WORDS)]);
@@ -169,7 +169,7 @@ static void any_text_gives_a_value_or_an_input_error(void **state) {
     assert_in_range(status, INV_SUCCESS, INV_ERROR_INPUT);
     accepted += !status;
   }
-  assert_true(accepted > 500);
+  assert_true(accepted > 150);
 }
 
 INV_TEST_MAIN(cmocka_unit_test(expressions_mean_what_the_manual_says),

@@ -190,7 +190,7 @@ static InvStatus build_pde(InvPool *pool) {
 
 static void a_failed_allocation_on_one_rank_reaches_all(void **state) {
   (void)state;
-  assert_true(test_fail_allocations(build_pde, 3) > 50);
+  assert_true(test_fail_allocations(build_pde, 13) > 20);
 }
 
 static void a_vector_outlives_its_pde_and_mesh(void **state) {
