@@ -41,13 +41,6 @@ static const InvPieces *pieces_of(const Grid *grid, int32_t cell) {
   return &grid->pieces[inv_mesh_block_of(grid->mesh, cell)];
 }
 
-static const int32_t *dofs_of(const InvSpace *space, int32_t cell, int *count) {
-  const int b = inv_mesh_block_of(space->mesh, cell);
-  const InvCellBlock *block = &space->mesh->blocks[b];
-  *count = inv_element_node_count(block->shape, space->order);
-  return space->cell_dofs[b] + (int64_t)(cell - block->first) * *count;
-}
-
 static InvStatus fill_points(InvPool *pool, const Grid *grid, const Array *array, void **data) {
   (void)array;
   double(*coordinates)[3];
@@ -76,7 +69,7 @@ static InvStatus fill_corners(InvPool *pool, const Grid *grid, const Array *arra
     const InvPieces *pieces = pieces_of(grid, cell);
     const bool mirrored = is_mirrored(grid->mesh, cell);
     int nodes;
-    const int32_t *dofs = dofs_of(space, cell, &nodes);
+    const int32_t *dofs = inv_space_dofs_of(space, cell, &nodes);
     for (int p = 0; p < pieces->count; p++)
       for (int v = 0; v < pieces->corners; v++)
         put_index(grid, *data, next++, points[dofs[pieces->nodes[mirrored][p][v]]]);
@@ -101,7 +94,7 @@ static InvStatus spread_to_pieces(InvPool *pool, const Grid *grid, const Array *
   char *next = *data;
   for (int32_t cell = 0; cell < grid->mesh->cell_count; cell++) {
     int nodes;
-    const size_t item = space ? *dofs_of(space, cell, &nodes) : cell;
+    const size_t item = space ? *inv_space_dofs_of(space, cell, &nodes) : cell;
     for (int p = 0; p < pieces_of(grid, cell)->count; p++, next += array->bytes)
       memcpy(next, (const char *)items + item * array->bytes, array->bytes);
   }
@@ -152,7 +145,7 @@ static InvStatus fetch(InvPool *pool, const InvOutputField *field, HostField *ho
 static const double *gather(const void *source, int32_t cell, double *buffer) {
   const HostField *host = source;
   int nodes;
-  const int32_t *dofs = dofs_of(host->space, cell, &nodes);
+  const int32_t *dofs = inv_space_dofs_of(host->space, cell, &nodes);
   for (int node = 0; node < nodes; node++)
     for (int c = 0; c < host->components; c++)
       buffer[node * host->components + c] =

@@ -25,9 +25,6 @@ InvStatus inv_sites_at_nodes(InvPool *pool, const InvSpace *space, int32_t rows,
 // Writes a variable of INV_SLOT_POSITION or INV_SLOT_CELL_SIZE to values[rows], on the device.
 InvStatus inv_sites_get_geometry(const InvSites *sites, InvVariable variable, double *values);
 
-// The dofs of one of the rank's cells, and their number. Not collective.
-const int32_t *inv_space_dofs_of(const InvSpace *space, int32_t cell, int *nodes);
-
 typedef struct InvSampler InvSampler;
 
 // Of each variable it reads the jet, and the component modulo INV_POINT_STRIDE.

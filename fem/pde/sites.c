@@ -33,13 +33,6 @@ InvStatus inv_sites_at_points(InvPool *pool, InvMesh *mesh, int64_t count,
   return INV_SUCCESS;
 }
 
-const int32_t *inv_space_dofs_of(const InvSpace *space, int32_t cell, int *nodes) {
-  const int block = inv_mesh_block_of(space->mesh, cell);
-  const InvCellBlock *cells = &space->mesh->blocks[block];
-  *nodes = inv_element_node_count(cells->shape, space->order);
-  return space->cell_dofs[block] + (int64_t)(cell - cells->first) * *nodes;
-}
-
 // Lowers each entry of `ids`, ghosts included, to the lowest id among the cells of its dof.
 static InvStatus elect_cells(const InvSpace *space, int64_t *ids) {
   const InvMesh *mesh = space->mesh;

@@ -28,6 +28,14 @@ typedef struct InvSpace {
 // Collective. The mesh builds each space once, and owns it.
 InvStatus inv_mesh_get_space(InvMesh *mesh, InvSpaceKind kind, int order, const InvSpace **space);
 
+// The dofs of one of the rank's cells, and their number.
+static inline const int32_t *inv_space_dofs_of(const InvSpace *space, int32_t cell, int *nodes) {
+  const int block = inv_mesh_block_of(space->mesh, cell);
+  const InvCellBlock *cells = &space->mesh->blocks[block];
+  *nodes = inv_element_node_count(cells->shape, space->order);
+  return space->cell_dofs[block] + (int64_t)(cell - cells->first) * *nodes;
+}
+
 // The positions of the dofs, ghosts included; the origin for regions and constants. Not collective.
 InvStatus inv_space_coordinates(InvPool *pool, const InvSpace *space, double (**coordinates)[3]);
 // Writes a cell's nodal values, [node][component], in the buffer or returns them from elsewhere.
