@@ -74,12 +74,13 @@ static InvStatus link_levels(InvMesh *fine, InvMesh *coarse) {
   INV_TRY(list_children(fine, factors, &holders));
   INV_TRY(INV_NEW(fine->pool, fine->cell_count, &fine->parents));
   INV_TRY(INV_NEW(fine->pool, fine->cell_count, &fine->child_kinds));
-  for (int32_t first = 0; first < fine->cell_count; first += each) {
+  int64_t brick[3] = {bricks.start[0], bricks.start[1], bricks.start[2]};
+  for (int32_t first = 0; first < fine->cell_count;
+       first += each, inv_bricks_next(&bricks, brick)) {
     int64_t at[3], offset = 0, parent = 0;
-    inv_bricks_place(&bricks, first / each, at);
     for (int d = 2; d >= 0; d--) {
-      offset = offset * factors[d] + at[d] % factors[d];
-      at[d] /= factors[d];
+      offset = offset * factors[d] + brick[d] % factors[d];
+      at[d] = brick[d] / factors[d];
     }
     const InvBricks around = inv_box_bricks_around(coarse->box, at);
     for (int d = 2; d >= 0; d--) parent = parent * around.size[d] + at[d] - around.start[d];

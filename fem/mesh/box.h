@@ -21,8 +21,8 @@ typedef struct {
 double inv_box_cell_total(const InvBox *box);
 InvBricks inv_box_bricks_of_rank(const InvBox *box, int rank);
 InvBricks inv_box_bricks_around(const InvBox *box, const int64_t brick[3]);
-// The place in the box of a rank's brick, which it counts with x fastest.
-void inv_bricks_place(const InvBricks *bricks, int64_t index, int64_t brick[3]);
+// Steps from one of a rank's bricks to the next, with x fastest.
+void inv_bricks_next(const InvBricks *bricks, int64_t brick[3]);
 
 int inv_box_cells_a_brick(InvShape shape);
 // A vertex of one of a brick's cells, as a corner of the brick.

@@ -52,10 +52,10 @@ InvBricks inv_box_bricks_around(const InvBox *box, const int64_t brick[3]) {
   return bisect(box, 0, brick);
 }
 
-void inv_bricks_place(const InvBricks *bricks, int64_t index, int64_t brick[3]) {
+void inv_bricks_next(const InvBricks *bricks, int64_t brick[3]) {
   for (int d = 0; d < 3; d++) {
-    brick[d] = bricks->start[d] + index % bricks->size[d];
-    index /= bricks->size[d];
+    if (++brick[d] < bricks->start[d] + bricks->size[d]) return;
+    brick[d] = bricks->start[d];
   }
 }
 
@@ -67,15 +67,15 @@ static double coordinate(const InvBox *box, int d, int64_t index) {
 
 static InvStatus fill_vertices(InvMesh *mesh, const InvBricks *bricks) {
   const InvBox *box = mesh->box;
+  const int dimension = mesh->dimension == 3 ? 3 : 2;
   InvBricks grid = *bricks;
-  for (int d = 0; d < mesh->dimension; d++) grid.size[d]++;
+  for (int d = 0; d < dimension; d++) grid.size[d]++;
   const int64_t count = mesh->cell_count ? grid.size[0] * grid.size[1] * grid.size[2] : 0;
   INV_TRY(inv_mesh_allocate_vertices(mesh, (int32_t)count));
-  for (int32_t v = 0; v < count; v++) {
-    int64_t at[3];
-    inv_bricks_place(&grid, v, at);
+  int64_t at[3] = {grid.start[0], grid.start[1], grid.start[2]};
+  for (int32_t v = 0; v < count; v++, inv_bricks_next(&grid, at)) {
     mesh->vertex_ids[v] = at[0] + (box->sides[0] + 1) * (at[1] + (box->sides[1] + 1) * at[2]);
-    for (int d = 0; d < mesh->dimension; d++) {
+    for (int d = 0; d < dimension; d++) {
       const bool at_end = at[d] == bricks->start[d] || at[d] == bricks->start[d] + bricks->size[d];
       mesh->coordinates[v][d] = coordinate(box, d, at[d]);
       if (at_end && at[d] > 0 && at[d] < box->sides[d]) mesh->shared[v] = true;
@@ -110,10 +110,9 @@ static InvStatus fill_cells(InvMesh *mesh, const InvBricks *bricks) {
   region->count = mesh->cell_count;
   INV_TRY(INV_NEW(mesh->pool, region->count, &region->parts));
   int32_t *vertices = mesh->blocks[0].vertices;
+  int64_t at[3] = {bricks->start[0], bricks->start[1], bricks->start[2]};
   for (int32_t cell = 0; cell < mesh->cell_count; cell++) {
     const int which = cell % each;
-    int64_t at[3];
-    inv_bricks_place(bricks, cell / each, at);
     mesh->cell_ids[cell] = which + each * (at[0] + box->sides[0] * (at[1] + box->sides[1] * at[2]));
     for (int v = 0; v < corners; v++) {
       const int corner = inv_box_corner(box->shape, which, v);
@@ -124,6 +123,7 @@ static InvStatus fill_cells(InvMesh *mesh, const InvBricks *bricks) {
     }
     region->parts[cell] = (InvCellPart){cell, inv_shape_mask(box->shape)};
     INV_TRY(add_facets(mesh, at, which, cell));
+    if (which == each - 1) inv_bricks_next(bricks, at);
   }
   return INV_SUCCESS;
 }

@@ -47,7 +47,7 @@ static unsigned support_of(InvShape shape, int kind, int vertex) {
   }
   if (kind < corners) return 1U << kind | 1U << vertex;
   if (shape == INV_TRIANGLE) return inv_shape_facet_mask(shape, vertex);
-  const unsigned *edges = octahedra[kind / CORNER_TETRAHEDRA - 1];
+  const unsigned *edges = octahedra[(kind - corners) / CORNER_TETRAHEDRA];
   return vertex < 2 ? edges[vertex] : edges[2 + (kind + vertex) % 4];
 }
 

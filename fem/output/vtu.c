@@ -142,7 +142,7 @@ static InvStatus fetch(InvPool *pool, const InvOutputField *field, HostField *ho
                             host->values);
 }
 
-static const double *gather(const void *source, int32_t cell, double *buffer) {
+static void gather(const void *source, int32_t cell, double *buffer) {
   const HostField *host = source;
   int nodes;
   const int32_t *dofs = inv_space_dofs_of(host->space, cell, &nodes);
@@ -150,7 +150,6 @@ static const double *gather(const void *source, int32_t cell, double *buffer) {
     for (int c = 0; c < host->components; c++)
       buffer[node * host->components + c] =
           host->values[(int64_t)dofs[node] * host->components + c];
-  return buffer;
 }
 
 static InvStatus fill_field(InvPool *pool, const Grid *grid, const Array *array, void **data) {

@@ -2,6 +2,7 @@
 #include "space/space.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "mesh/build.h"
 
@@ -28,11 +29,11 @@ static InvStatus sample_block(const InvSpace *space, int b, const Sampling *samp
   }
   const int32_t *dof = space->cell_dofs[b];
   for (int32_t c = 0; c < block->count; c++) {
-    const double *nodal = sampling->values_of(sampling->source, block->first + c, buffer);
+    sampling->values_of(sampling->source, block->first + c, buffer);
     for (int node = 0; node < nodes; node++, dof++) {
       if (sampling->done[*dof]) continue;
       sampling->done[*dof] = true;
-      inv_element_interpolate(given, jets[node], sampling->components, nodal,
+      inv_element_interpolate(given, jets[node], sampling->components, buffer,
                               values + (int64_t)*dof * sampling->components);
     }
   }
@@ -54,9 +55,8 @@ InvStatus inv_space_sample(InvPool *pool, const InvSpace *space, int order, int 
   return INV_SUCCESS;
 }
 
-static const double *geometry_of(const void *mesh, int32_t cell, double *buffer) {
+static void geometry_of(const void *mesh, int32_t cell, double *buffer) {
   inv_mesh_cell_nodes(mesh, cell, (double(*)[3])buffer);
-  return buffer;
 }
 
 InvStatus inv_space_coordinates(InvPool *pool, const InvSpace *space, double (**coordinates)[3]) {
@@ -73,10 +73,10 @@ typedef struct {
   const InvCellData *data;
 } DataSource;
 
-static const double *data_of(const void *source, int32_t cell, double *buffer) {
-  (void)buffer;
+static void data_of(const void *source, int32_t cell, double *buffer) {
   const DataSource *from = source;
-  return inv_cell_data_at(from->mesh, from->data, cell);
+  const int width = inv_cell_data_width(from->data, inv_mesh_cell_shape(from->mesh, cell));
+  memcpy(buffer, inv_cell_data_at(from->mesh, from->data, cell), sizeof *buffer * width);
 }
 
 InvStatus inv_space_sample_data(InvPool *pool, const InvSpace *space, const InvCellData *data,

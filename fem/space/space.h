@@ -38,8 +38,8 @@ static inline const int32_t *inv_space_dofs_of(const InvSpace *space, int32_t ce
 
 // The positions of the dofs, ghosts included; the origin for regions and constants. Not collective.
 InvStatus inv_space_coordinates(InvPool *pool, const InvSpace *space, double (**coordinates)[3]);
-// Writes a cell's nodal values, [node][component], in the buffer or returns them from elsewhere.
-typedef const double *(*InvCellValues)(const void *source, int32_t cell, double *buffer);
+// Fills the buffer with a cell's nodal values, [node][component].
+typedef void (*InvCellValues)(const void *source, int32_t cell, double *buffer);
 // Interpolates polynomials of `order` on the cells at the dofs of a Lagrange space, ghosts
 // included: `values[dof][components]`. Not collective.
 InvStatus inv_space_sample(InvPool *pool, const InvSpace *space, int order, int components,

@@ -52,7 +52,7 @@ static InvStatus meet(Connector *connector, const Reference *reference, int32_t 
   InvWhole *whole = connector->whole;
   const int32_t known = connector->table.count;
   const bool side = side_of(whole->mesh, reference, cell, facet) != whole->mirrored[cell];
-  int32_t vertices[INV_MAX_VERTICES], index;
+  int32_t vertices[INV_MAX_VERTICES] = {0}, index;
   inv_part_vertices(inv_mesh_cell_vertices(whole->mesh, cell), reference->masks[facet], vertices);
   INV_TRY(inv_entities_add(&connector->table, vertices, &index));
   if (index == known) {
