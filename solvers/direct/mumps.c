@@ -17,7 +17,7 @@ typedef struct {
   double memory;
   InvShares shares;
   DMUMPS_STRUC_C mumps;
-  bool analysed;
+  bool started, analysed;
   double *own; // this rank's part of a vector
 } Mumps;
 
@@ -36,8 +36,9 @@ static InvStatus translate(const Mumps *solver, int code) {
                   solver->mumps.INFOG(2));
 }
 
-static void finish(void *mumps) {
-  run(mumps, JOB_END);
+static void finish(void *self) {
+  Mumps *solver = self;
+  if (solver->started) run(&solver->mumps, JOB_END);
 }
 
 static InvStatus factor(Mumps *solver) {
@@ -103,13 +104,13 @@ static InvStatus list_entries(InvPool *pool, Mumps *solver) {
   return INV_SUCCESS;
 }
 
-static InvStatus start(InvPool *pool, Mumps *solver) {
+static InvStatus start(Mumps *solver) {
   DMUMPS_STRUC_C *mumps = &solver->mumps;
   mumps->comm_fortran = (MUMPS_INT)MPI_Comm_c2f(solver->context->comm);
   mumps->par = 1;
   mumps->sym = solver->matrix.symmetric ? 2 : 0;
   INV_TRY(translate(solver, run(mumps, JOB_START)));
-  INV_TRY(inv_pool_defer(pool, finish, mumps));
+  solver->started = true;
   mumps->ICNTL(1) = mumps->ICNTL(2) = mumps->ICNTL(3) = mumps->ICNTL(4) = 0; // silence
   mumps->ICNTL(14) = 30; // percent of extra room
   mumps->ICNTL(18) = 3;  // distributed entries
@@ -125,9 +126,10 @@ InvStatus inv_mumps_create(InvPool *pool, InvAssembled matrix, double memory,
   mumps->context = context;
   mumps->matrix = matrix;
   mumps->memory = memory;
+  INV_TRY(inv_pool_defer(pool, finish, mumps));
   INV_TRY(INV_NEW(pool, matrix.fields->layout->owned, &mumps->own));
   INV_TRY(inv_shares_create(pool, matrix.fields->layout->owned, &mumps->shares));
-  INV_TRY(start(pool, mumps));
+  INV_TRY(start(mumps));
   INV_TRY(INV_NEW(pool, context->rank ? 0 : mumps->shares.total, &mumps->mumps.rhs));
   INV_TRY(list_entries(pool, mumps));
   *solver = (InvMatrixSolver){update, {apply, mumps}};

@@ -87,7 +87,7 @@ static InvStatus build(InvLinearSolver *solver, const InvMethod *method, Instanc
   return method->create(instance->pool, &solver->system, &instance->self);
 }
 
-static InvStatus try_current(InvLinearSolver *solver, InvSolve *solve) {
+static InvStatus run_current(InvLinearSolver *solver, InvSolve *solve) {
   InvSystem *system = &solver->system;
   const InvMethod *method = solver->plan.methods[solver->current];
   Instance *instance = &solver->instances[solver->current];
@@ -116,6 +116,12 @@ static InvStatus try_current(InvLinearSolver *solver, InvSolve *solve) {
   INV_TRY(inv_method_prove(system, solve));
   instance->proven = true;
   return INV_SUCCESS;
+}
+
+// What follows a failure depends on its kind, so the ranks must agree on that.
+static InvStatus try_current(InvLinearSolver *solver, InvSolve *solve) {
+  const InvStatus status = run_current(solver, solve);
+  return status ? inv_agree(solver->system.context, status) : INV_SUCCESS;
 }
 
 // Moves on from a method that has failed, and frees it to make room for the next.

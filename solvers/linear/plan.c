@@ -52,11 +52,12 @@ static InvStatus choose_iteration(InvSystem *system, InvMethodChoice *method) {
   return status;
 }
 
-// Systems of equations take more iterations than one equation does.
+// Multigrid is at its best for one equation on tensor cells.
 static bool is_small(const InvSystem *system, InvMethodChoice rival) {
   const InvFields *fields = system->fields;
   const double band = inv_direct_front(fields) * fmax(inv_system_order(system), 1);
-  const bool slow_rival = rival == INV_METHOD_AMG || fields->count > 1;
+  const bool slow_rival = rival == INV_METHOD_AMG || fields->count > 1 ||
+                          !inv_shape_is_tensor(fields->mesh->blocks[0].shape);
   return fields->layout->global_size <= MOST_ROWS &&
          band <= (slow_rival ? BAND_AGAINST_AMG : BAND_AGAINST_MULTIGRID);
 }

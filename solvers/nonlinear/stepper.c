@@ -116,10 +116,12 @@ static InvStatus configure(InvKinsol *kinsol, SUNLinearSolver solver) {
 #if SUNDIALS_VERSION_MAJOR < 7
   KINSetErrFile(memory, NULL);
 #endif
-  if (KINInit(memory, evaluate, kinsol->u) || KINSetUserData(memory, kinsol) ||
-      KINSetLinearSolver(memory, solver, NULL) || KINSetEtaForm(memory, KIN_ETACONSTANT) ||
-      KINSetNumMaxIters(memory, 1) || KINSetMaxNewtonStep(memory, DBL_MAX) ||
-      KINSetFuncNormTol(memory, 1e-100) || KINSetScaledStepTol(memory, 1e-14))
+  if (KINInit(memory, evaluate, kinsol->u))
+    return INV_FAIL(kinsol->context, INV_ERROR_MEMORY, "KINSOL ran out of memory");
+  if (KINSetUserData(memory, kinsol) || KINSetLinearSolver(memory, solver, NULL) ||
+      KINSetEtaForm(memory, KIN_ETACONSTANT) || KINSetNumMaxIters(memory, 1) ||
+      KINSetMaxNewtonStep(memory, DBL_MAX) || KINSetFuncNormTol(memory, 1e-100) ||
+      KINSetScaledStepTol(memory, 1e-14))
     return INV_FAIL(kinsol->context, INV_ERROR_INTERNAL, "KINSOL refused its settings");
   return inv_nvector_cloning_status(kinsol->u);
 }

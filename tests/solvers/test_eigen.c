@@ -6,6 +6,7 @@
 
 #include "eigen/eigen.h"
 #include "support/dense.h"
+#include "support/faults.h"
 
 enum { SIZE = 160 };
 
@@ -198,7 +199,23 @@ static void nan_is_a_failure(void **state) {
                INV_ERROR_NOT_CONVERGED, "not finite");
 }
 
-INV_TEST_MAIN(cmocka_unit_test(lanczos_converges_in_few_actions),
+static InvEigenProblem faulty_problem;
+
+static InvStatus run_both(InvPool *pool) {
+  InvEigenpairs pairs;
+  INV_TRY(inv_eigen_lanczos(pool, faulty_problem,
+                            (InvLanczosSettings){.rank = 2, .tolerance = 1e-3}, &pairs));
+  return inv_eigen_double_pass(pool, faulty_problem, (InvDoublePassSettings){2, 1, 1, 0}, &pairs);
+}
+
+static void a_lack_of_memory_reaches_every_rank(void **state) {
+  (void)state;
+  faulty_problem = create(12, decaying)->problem;
+  assert_true(test_fail_allocations(run_both, 1) > 10);
+}
+
+INV_TEST_MAIN(cmocka_unit_test(a_lack_of_memory_reaches_every_rank),
+              cmocka_unit_test(lanczos_converges_in_few_actions),
               cmocka_unit_test(lanczos_finds_every_copy),
               cmocka_unit_test(lanczos_orders_by_sign_and_reports_the_lowest),
               cmocka_unit_test(lanczos_passes_invariant_subspaces),

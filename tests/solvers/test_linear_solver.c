@@ -6,6 +6,7 @@
 
 #include "linear/linear_solver.h"
 #include "pde/pde.h"
+#include "support/faults.h"
 #include "support/suite.h"
 
 #define DIFFUSION "exp(2 * sin(4 * x) * y) * dot(grad(u), grad(p))"
@@ -322,7 +323,35 @@ static void a_floating_component_gets_a_zero_mean(void **state) {
   assert_fails(solve(system, INV_PLAIN, 1e-6), INV_ERROR_INPUT, "zero mean");
 }
 
-INV_TEST_MAIN(cmocka_unit_test(every_method_solves_every_kind),
+static const System *faulty_system;
+static const InvSolverSettings *faulty_settings;
+
+static InvStatus create_and_solve(InvPool *pool) {
+  const System *system = faulty_system;
+  InvIntegral *residual = NULL;
+  InvLinearSolver *solver = NULL;
+  INV_TRY(inv_pde_get_residual(system->pde, 0, &residual));
+  INV_TRY(inv_linear_solver_create(pool, residual, &system->pde->essential, faulty_settings, "test",
+                                   &solver));
+  INV_TRY(
+      inv_linear_solver_update(solver, &(InvArguments){.vectors[INV_SLOT_STATE] = system->state}));
+  return inv_linear_solver_solve(solver, INV_PLAIN, 1e-6, system->b, system->x);
+}
+
+static void a_lack_of_memory_reaches_every_rank(void **state) {
+  (void)state;
+  const char *const settings[] = {"direct=false", "method=amg", "direct=true"};
+  for (size_t s = 0; s < sizeof settings / sizeof *settings; s++) {
+    System *system = create((Case){.density = ADVECTION, settings[s], .cells = 4});
+    assert_ok(solve(system, INV_PLAIN, 1e-6)); // so that the mesh's own parts are built
+    faulty_system = system;
+    faulty_settings = create_settings(settings[s]);
+    assert_true(test_fail_allocations(create_and_solve, 3) > 10);
+  }
+}
+
+INV_TEST_MAIN(cmocka_unit_test(a_lack_of_memory_reaches_every_rank),
+              cmocka_unit_test(every_method_solves_every_kind),
               cmocka_unit_test(auto_chooses_by_structure_and_size),
               cmocka_unit_test(wide_bands_go_to_the_sparse_solver),
               cmocka_unit_test(a_saddle_point_in_si_units_is_solved),

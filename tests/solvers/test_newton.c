@@ -3,6 +3,7 @@
 
 #include "nonlinear/newton.h"
 #include "support/dense.h"
+#include "support/faults.h"
 
 enum { SIZE = 7, BLOCKS = 2 };
 
@@ -141,7 +142,21 @@ static void failures_leave_the_guess(void **state) {
   assert_state(&faulty, 1);
 }
 
-INV_TEST_MAIN(cmocka_unit_test(the_line_search_recovers_from_overshoot_nan_and_overflow),
+static const InvLayout *faulty_layout;
+
+static InvStatus create_newton(InvPool *pool) {
+  InvNewton *newton = NULL;
+  return inv_newton_create(pool, faulty_layout, (InvNonlinearProblem){0}, &newton);
+}
+
+static void a_lack_of_memory_reaches_every_rank(void **state) {
+  (void)state;
+  faulty_layout = test_dense_layout(BLOCKS, SIZE);
+  assert_true(test_fail_allocations(create_newton, 1) > 10);
+}
+
+INV_TEST_MAIN(cmocka_unit_test(a_lack_of_memory_reaches_every_rank),
+              cmocka_unit_test(the_line_search_recovers_from_overshoot_nan_and_overflow),
               cmocka_unit_test(units_change_nothing),
               cmocka_unit_test(a_warm_start_takes_few_iterations),
               cmocka_unit_test(failures_leave_the_guess))
