@@ -42,7 +42,7 @@ static void assert_logged(const System *system, const char *text, bool expected)
     fail_msg("\"%s\" is %s the log:\n%s", text, expected ? "missing from" : "in", system->log);
 }
 
-static InvPde *create_pde(Case c) {
+static InvPde *create_pde(InvPool *pool, Case c) {
   const int64_t cells = c.cells ? c.cells : 8;
   InvMesh *mesh = NULL;
   InvPde *pde = NULL;
@@ -57,7 +57,7 @@ static InvPde *create_pde(Case c) {
   if (!c.walls || *c.walls)
     assert_ok(inv_pde_set_dirichlet(pde, "u", c.walls ? c.walls : "xmin", zeros[components - 1]));
   assert_ok(inv_pde_close(pde));
-  assert_ok(inv_pool_keep(test_pool(), pde->pool));
+  assert_ok(inv_pool_keep(pool, pde->pool));
   InvPde *kept = pde;
   inv_pde_destroy(&pde);
   inv_mesh_destroy(&mesh);
@@ -83,7 +83,7 @@ static void update(System *system, const char *state) {
 static System *create(Case c) {
   static System storage; // the log outlives the test's pool
   System *system = &storage;
-  *system = (System){.pde = create_pde(c)};
+  *system = (System){.pde = create_pde(test_pool(), c)};
   inv_context_set_log(test_context(), record, system);
   InvVector **vectors[] = {&system->state, &system->truth, &system->b, &system->x};
   for (int i = 0; i < 4; i++)
@@ -323,30 +323,33 @@ static void a_floating_component_gets_a_zero_mean(void **state) {
   assert_fails(solve(system, INV_PLAIN, 1e-6), INV_ERROR_INPUT, "zero mean");
 }
 
-static const System *faulty_system;
 static const InvSolverSettings *faulty_settings;
 
 static InvStatus create_and_solve(InvPool *pool) {
-  const System *system = faulty_system;
+  InvContext *context = test_context();
+  const int64_t failing = context->failing_allocation;
+  context->failing_allocation = 0; // the PDE is not on trial
+  InvPde *pde = create_pde(pool, (Case){.density = ADVECTION, .cells = 4});
   InvIntegral *residual = NULL;
+  InvVector *x = NULL;
+  assert_ok(inv_pde_get_residual(pde, 0, &residual));
+  assert_ok(inv_vector_new(pool, pde->signature.state->layout, INV_DOUBLE, &x));
+  inv_vector_randomize(x, 0, 0);
+  context->failing_allocation = failing;
+
   InvLinearSolver *solver = NULL;
-  INV_TRY(inv_pde_get_residual(system->pde, 0, &residual));
-  INV_TRY(inv_linear_solver_create(pool, residual, &system->pde->essential, faulty_settings, "test",
-                                   &solver));
   INV_TRY(
-      inv_linear_solver_update(solver, &(InvArguments){.vectors[INV_SLOT_STATE] = system->state}));
-  return inv_linear_solver_solve(solver, INV_PLAIN, 1e-6, system->b, system->x);
+      inv_linear_solver_create(pool, residual, &pde->essential, faulty_settings, "test", &solver));
+  INV_TRY(inv_linear_solver_update(solver, &(InvArguments){0}));
+  return inv_linear_solver_solve(solver, INV_PLAIN, 1e-6, x, x);
 }
 
 static void a_lack_of_memory_reaches_every_rank(void **state) {
   (void)state;
   const char *const settings[] = {"direct=false", "method=amg", "direct=true"};
   for (size_t s = 0; s < sizeof settings / sizeof *settings; s++) {
-    System *system = create((Case){.density = ADVECTION, settings[s], .cells = 4});
-    assert_ok(solve(system, INV_PLAIN, 1e-6)); // so that the mesh's own parts are built
-    faulty_system = system;
     faulty_settings = create_settings(settings[s]);
-    assert_true(test_fail_allocations(create_and_solve, 3) > 10);
+    assert_true(test_fail_allocations(create_and_solve, 1) > 10);
   }
 }
 
