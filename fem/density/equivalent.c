@@ -56,6 +56,7 @@ bool inv_graph_equivalent(InvGraph *graph, InvNode a, InvNode b) {
   Estimate *known;
   if (inv_graph_walk(graph, 2, (InvNode[]){a, b}, INV_EVERY_NODE, &walk)) return false;
   bool same = INV_NEW(walk.pool, walk.count, &known) == INV_SUCCESS;
+  if (!same) inv_graph_fail(graph, INV_ERROR_MEMORY, NULL);
   for (int trial = 0; same && trial < TRIALS; trial++) {
     for (int32_t s = 0; s < walk.count; s++) known[s] = estimate(&walk.steps[s], known, trial);
     const Estimate left = known[walk.roots[0]], right = known[walk.roots[1]];
