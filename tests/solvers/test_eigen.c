@@ -211,7 +211,7 @@ static InvStatus run_both(InvPool *pool) {
 static void a_lack_of_memory_reaches_every_rank(void **state) {
   (void)state;
   faulty_problem = create(12, decaying)->problem;
-  assert_true(test_fail_allocations(run_both, 1) > 10);
+  assert_true(test_fail_allocations(run_both, 3) > 10);
 }
 
 INV_TEST_MAIN(cmocka_unit_test(a_lack_of_memory_reaches_every_rank),

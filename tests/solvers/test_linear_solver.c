@@ -349,7 +349,7 @@ static void a_lack_of_memory_reaches_every_rank(void **state) {
   const char *const settings[] = {"direct=false", "method=amg", "direct=true"};
   for (size_t s = 0; s < sizeof settings / sizeof *settings; s++) {
     faulty_settings = create_settings(settings[s]);
-    assert_true(test_fail_allocations(create_and_solve, 1) > 10);
+    assert_true(test_fail_allocations(create_and_solve, 11) > 10);
   }
 }
 
