@@ -67,6 +67,24 @@ static InvNode slope(InvGraph *graph, const InvStep *step, int k) {
   }
 }
 
+static bool is_logistic(const InvGraph *graph, const InvNodeKey *quotient) {
+  const InvNodeKey *sum = &graph->nodes[quotient->in[1]].key;
+  return sum->operation == INV_OP_ADD && inv_graph_is_constant(graph, sum->in[0], NULL) &&
+         graph->nodes[sum->in[1]].key.operation == INV_OP_EXP;
+}
+
+// A steep switch a / (1 + exp(b)) is flat long before exp(b) overflows, and its slope would be NaN.
+static InvNode quotient_tangent(InvGraph *graph, const InvStep *step, const InvNode *d) {
+  const InvNode denominator = step->key.in[1];
+  InvNode pull = inv_graph_multiply(graph, step->node, d[1]);
+  if (is_logistic(graph, &step->key)) {
+    const InvNode flat =
+        inv_graph_binary(graph, INV_OP_LESS, inv_graph_constant(graph, 1e150), denominator);
+    pull = inv_graph_select(graph, flat, INV_ZERO, pull);
+  }
+  return inv_graph_divide(graph, inv_graph_subtract(graph, d[0], pull), denominator);
+}
+
 typedef struct {
   InvReplacement seed;
   void *user;
@@ -87,9 +105,7 @@ static InvNode tangent_step(InvGraph *graph, const InvStep *step, const InvNode 
   case INV_OP_SUBTRACT:
     return inv_graph_subtract(graph, d[0], d[1]);
   case INV_OP_DIVIDE:
-    return inv_graph_divide(
-        graph, inv_graph_subtract(graph, d[0], inv_graph_multiply(graph, step->node, d[1])),
-        key->in[1]);
+    return quotient_tangent(graph, step, d);
   // Selected and never multiplied by zero, so that NaN in the other branch stays there.
   case INV_OP_SELECT:
     return inv_graph_select(graph, key->in[0], d[1], d[2]);

@@ -84,6 +84,8 @@ static void derivatives_at_kinks_and_poles_are_finite(void **state) {
                {"exp(where(a > 0, log(a), a + 1))", -1, 1, 1},
                {"sqrt(where(a > 0, a, 0))", -1, 0, 0},
                {"a * where(a == 0, 1, sin(a) / a)", 0, 1, 0},
+               {"1 / (1 + exp(-2 * a))", 0, 0.5, 0},
+               {"a / (1 + exp(-1000 * a))", -1, 0, 0},
                {"b^(a + 1)", 1, 0, 0}};
   const InvScope *scope = formula_scope();
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
