@@ -117,7 +117,7 @@ static InvNode interpolate(InvGraph *graph, const InvGridData *data, const Axis 
 
 InvStatus inv_grid_build(InvGraph *graph, InvGridData data, InvNode *node) {
   InvPool *scratch;
-  Axis axes[3];
+  Axis axes[3] = {{0}};
   double *values;
   int array;
   if (data.count < 1 || data.count > INT32_MAX || !data.points || !data.values)
