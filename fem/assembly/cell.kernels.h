@@ -13,16 +13,23 @@ INV_DEVICE lane load_entry(const real *matrix, int entry) {
   return inv_lane_load(matrix + (int64_t)entry * INV_BATCH);
 }
 
+// A product runs at the speed of memory, so it asks for later batches as it goes.
+INV_DEVICE lane stream_entry(const real *matrix, int entry) {
+  enum { BYTES_AHEAD = 4096 };
+  inv_prefetch(matrix, (int64_t)entry * INV_BATCH + BYTES_AHEAD / (int)sizeof(real));
+  return load_entry(matrix, entry);
+}
+
 INV_DEVICE void multiply_differences(const int nodes, const Action action, const real *matrix,
                                      const lane *x, lane *y) {
   INV_UNROLL
   for (int i = 0; i < nodes; i++) {
     const int row = action == SYMMETRIC ? i * (i + 1) / 2 : i * nodes;
-    y[i] = load_entry(matrix, row + i) * x[i];
+    y[i] = stream_entry(matrix, row + i) * x[i];
     INV_UNROLL
     for (int j = 0; j < i; j++) {
-      const lane lower = load_entry(matrix, row + j);
-      const lane upper = action == SYMMETRIC ? lower : load_entry(matrix, j * nodes + i);
+      const lane lower = stream_entry(matrix, row + j);
+      const lane upper = action == SYMMETRIC ? lower : stream_entry(matrix, j * nodes + i);
       if (action == TRANSPOSED) {
         const lane flow = upper * x[j] - lower * x[i];
         y[i] += flow;

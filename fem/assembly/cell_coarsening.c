@@ -28,6 +28,7 @@ typedef struct {
   const InvCellMatrices *fine;
   InvCellMatrices *coarse;
   Source *source;
+  int *kinds;
   int32_t *homes; // of each fine cell, as in Child
   int32_t stand_in_size, stand_in_first[INV_MAX_CELL_BLOCKS];
   int32_t leaf_count, *leaves;
@@ -130,7 +131,7 @@ static int32_t list_children(const Builder *builder, int block, Child *children)
     const InvRemote parent = mesh->parents[index];
     children[parent.rank == mesh->context->rank ? own++ : --foreign] =
         (Child){.cell = cell,
-                .kind = mesh->child_kinds[index],
+                .kind = builder->kinds[mesh->child_kinds[index]],
                 .home = {parent.rank, builder->homes[index]},
                 .parent = parent.index - mesh->coarser->blocks[block].first};
   }
@@ -149,7 +150,8 @@ static InvStatus add_block(Builder *builder, int block) {
           inv_reals_at(builder->coarse->values, builder->fine->bilinear->precision, store->first)};
   own->league = (InvLeague){store->cells->batches, 2 * entries, entries, NULL};
   INV_TRY(inv_device_reserve_scratch(inv_pool_context(builder->pool), own->league.scratch));
-  INV_TRY(inv_galerkin_weights(builder->pool, builder->fine, block, &own->arguments));
+  INV_TRY(
+      inv_galerkin_weights(builder->pool, builder->fine, block, builder->kinds, &own->arguments));
   *foreign = *own;
 
   Child *children;
@@ -181,6 +183,7 @@ static InvStatus create(InvPool *pool, const InvCellMatrices *fine, const InvFie
   (*matrices)->source = source;
 
   INV_TRY(inv_pool_create_child(pool, &builder.temporary));
+  INV_TRY(inv_child_kinds_unify(builder.temporary, fine->fields->mesh, &builder.kinds));
   INV_TRY(find_homes(&builder));
   for (int b = 0; b < fields->mesh->block_count; b++) INV_TRY(add_block(&builder, b));
   INV_TRY(inv_pool_allocate_device(pool, builder.stand_in_size, inv_precision_size(precision),

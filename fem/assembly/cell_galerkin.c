@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-// What is left of a weight that is zero but for round-off.
+// Round-off in reference coordinates and in the weights, which are at most about 1.
 static const double negligible = 1e-15;
 
 typedef struct {
@@ -13,6 +13,22 @@ typedef struct {
   int32_t count, *entries;
   double *values;
 } Weights;
+
+static bool same_map(const InvChildMap *a, const InvChildMap *b) {
+  for (int i = 0; i < 3; i++) {
+    if (fabs(a->origin[i] - b->origin[i]) > negligible) return false;
+    for (int j = 0; j < 3; j++)
+      if (fabs(a->matrix[i][j] - b->matrix[i][j]) > negligible) return false;
+  }
+  return true;
+}
+
+InvStatus inv_child_kinds_unify(InvPool *pool, const InvMesh *mesh, int **kinds) {
+  INV_TRY(INV_NEW(pool, mesh->child_map_count, kinds));
+  for (int kind = 0; kind < mesh->child_map_count; kind++)
+    while (!same_map(&mesh->child_maps[(*kinds)[kind]], &mesh->child_maps[kind])) (*kinds)[kind]++;
+  return INV_SUCCESS;
+}
 
 static void interpolate(Weights *weights, InvShape shape, const InvChildMap *map) {
   const int nodes = weights->store->view.nodes;
@@ -58,7 +74,7 @@ static InvStatus add_row(Weights *weights, int row, int column) {
 }
 
 InvStatus inv_galerkin_weights(InvPool *pool, const InvCellMatrices *fine, int block,
-                               InvCellCoarsening *coarsening) {
+                               const int *kinds, InvCellCoarsening *coarsening) {
   const InvMesh *mesh = fine->fields->mesh;
   const InvCellBlock *cells = &mesh->blocks[block];
   const InvCellStore *store = &fine->stores[block];
@@ -72,7 +88,7 @@ InvStatus inv_galerkin_weights(InvPool *pool, const InvCellMatrices *fine, int b
   INV_TRY(INV_NEW(weights.pool, (int64_t)store->view.nodes * store->view.nodes,
                   &weights.interpolation));
   for (int32_t cell = 0; cell < cells->count; cell++)
-    used[mesh->child_kinds[cells->first + cell]] = true;
+    used[kinds[mesh->child_kinds[cells->first + cell]]] = true;
   for (int kind = 0; kind < mesh->child_map_count; kind++) {
     if (used[kind]) interpolate(&weights, cells->shape, &mesh->child_maps[kind]);
     for (int e = 0; e < entries; e++) {

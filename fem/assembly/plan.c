@@ -63,11 +63,11 @@ static InvStatus add_plan(const Request *request, const InvTensor *tensor, InvPl
                            &view.tables));
   InvPlans *plans = request->plans;
   INV_TRY(INV_RESERVE(pool, plans->count + 1, &plans->items));
-  plans->items[plans->count++] =
-      (InvPlan){.piece = builder.piece,
-                .view = view,
-                .positions = builder.positions,
-                .league = {builder.piece.cells->batches, builder.scratch, builder.piece.rows, NULL}};
+  plans->items[plans->count++] = (InvPlan){
+      .piece = builder.piece,
+      .view = view,
+      .positions = builder.positions,
+      .league = {builder.piece.cells->batches, builder.scratch, builder.piece.rows, NULL}};
   return inv_device_reserve_scratch(inv_pool_context(pool), builder.scratch);
 }
 

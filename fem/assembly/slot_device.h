@@ -36,7 +36,8 @@ INV_DEVICE InvSlotsAhead inv_slots_ahead(const InvSlotView *map, InvTeam team) {
   return ahead;
 }
 
-INV_DEVICE void inv_slots_fetch_runs(const InvSlotView *map, InvSlotsAhead *ahead, const real *values) {
+INV_DEVICE void inv_slots_fetch_runs(const InvSlotView *map, InvSlotsAhead *ahead,
+                                     const real *values) {
   enum { STRIDE = INV_BATCH / INV_LANES * INV_CACHE_LINE };
   for (int left = map->columns * INV_BATCH; left > 0 && ahead->run < ahead->end;) {
     const InvSlotRun run = map->runs[ahead->run];

@@ -23,8 +23,19 @@ enum { FORM_COUNT = sizeof forms / sizeof *forms };
 static const char *const elements[] = {"mixed", "hexahedron", "tetrahedron"};
 static const double tolerances[] = {[INV_DOUBLE] = 1e-12, [INV_SINGLE] = 5e-6};
 
+// What one case makes goes with it, since the emulated device slows down as its memory grows.
+static InvPool *case_pool;
+
+static void begin_case(void) {
+  assert_ok(inv_pool_create_child(test_pool(), &case_pool));
+}
+
+static void end_case(void) {
+  inv_pool_release(&case_pool);
+}
+
 static InvPde *create_pde(InvMesh *mesh, Form form, int order) {
-  InvPde *pde = pde_on(mesh);
+  InvPde *pde = pde_on(case_pool, mesh);
   assert_ok(inv_pde_set(pde, "quadrature_degree", order < 3 ? "6" : "7"));
   const int components = form.components ? form.components : mesh->dimension;
   assert_ok(inv_pde_add_state(pde, "u", "p", order, components));
@@ -44,7 +55,7 @@ static InvBilinear *jacobian(InvPde *pde, InvPrecision precision) {
   InvBilinear *bilinear;
   const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, precision, 0};
   assert_ok(inv_pde_get_residual(pde, 0, &residual));
-  assert_ok(inv_bilinear_create(test_pool(), residual, settings, &bilinear));
+  assert_ok(inv_bilinear_create(case_pool, residual, settings, &bilinear));
   assert_ok(inv_bilinear_update(bilinear, &(InvArguments){0}));
   return bilinear;
 }
@@ -61,26 +72,26 @@ static Dense filled(InvParCsr *matrix) {
 
 static Dense assembled(const InvBilinear *bilinear, const InvIndexSet *essential) {
   InvParCsr *matrix;
-  assert_ok(inv_parcsr_create(test_pool(), bilinear, essential, essential, &matrix));
+  assert_ok(inv_parcsr_create(case_pool, bilinear, essential, essential, &matrix));
   return filled(matrix);
 }
 
 static Dense assembled_cells(const InvCellMatrices *cells) {
   InvParCsr *matrix;
-  assert_ok(inv_parcsr_create_from_cells(test_pool(), cells, &matrix));
+  assert_ok(inv_parcsr_create_from_cells(case_pool, cells, &matrix));
   return filled(matrix);
 }
 
 static InvVector *new_vector(const InvPde *pde, InvPrecision precision) {
   InvVector *vector;
-  assert_ok(inv_vector_new(test_pool(), pde->signature.state->layout, precision, &vector));
+  assert_ok(inv_vector_new(case_pool, pde->signature.state->layout, precision, &vector));
   return vector;
 }
 
 // On every rank, as one row.
 static Dense whole(const InvVector *vector) {
   Dense dense = {1, vector->layout->global_size, NULL};
-  assert_ok(INV_NEW(test_pool(), dense.columns, &dense.values));
+  assert_ok(INV_NEW(case_pool, dense.columns, &dense.values));
   inv_vector_to_host(vector, dense.values + vector->layout->first);
   MPI_Allreduce(MPI_IN_PLACE, dense.values, (int)dense.columns, MPI_DOUBLE, MPI_SUM,
                 test_context()->comm);
@@ -90,13 +101,15 @@ static Dense whole(const InvVector *vector) {
 static void check_product(InvOperator op, const InvBilinear *bilinear, const InvPde *pde,
                           Dense masked) {
   InvVector *x = new_vector(pde, bilinear->precision), *y = new_vector(pde, bilinear->precision);
-  inv_vector_copy(x, 1, noise_vector(pde->signature.state, 1, 5));
+  InvVector *noise = new_vector(pde, INV_DOUBLE);
+  inv_vector_randomize(noise, 5, 0);
+  inv_vector_copy(x, 1, noise);
   inv_vector_zero_at(x, &pde->essential);
   const double *input = whole(x).values;
   const int64_t n = masked.rows;
   for (InvTranspose transpose = INV_PLAIN; transpose <= INV_TRANSPOSED; transpose++) {
     Dense expected = {1, n, NULL};
-    assert_ok(INV_NEW(test_pool(), n, &expected.values));
+    assert_ok(INV_NEW(case_pool, n, &expected.values));
     for (int64_t i = 0; i < n; i++)
       for (int64_t j = 0; j < n; j++)
         expected.values[transpose ? j : i] += masked.values[i * n + j] * input[transpose ? i : j];
@@ -136,11 +149,11 @@ static void check_forms_agree(InvPde *pde) {
     assert_near(dense_distance(assembled(bilinear, NULL), bilinear->scale, plain), 0,
                 tolerances[precision]);
     InvOperator product;
-    assert_ok(inv_product_create(test_pool(), bilinear, fields, fields, &pde->essential, &product));
+    assert_ok(inv_product_create(case_pool, bilinear, fields, fields, &pde->essential, &product));
     check_product(product, bilinear, pde, masked);
     InvDiagonal *diagonal;
     InvVector *values = new_vector(pde, precision);
-    assert_ok(inv_diagonal_create(test_pool(), bilinear, fields, &diagonal));
+    assert_ok(inv_diagonal_create(case_pool, bilinear, fields, &diagonal));
     inv_diagonal_fill(diagonal, values);
     check_diagonal(values, bilinear->scale, plain);
   }
@@ -151,15 +164,18 @@ static void products_and_diagonals_equal_the_matrix(void **state) {
   for (int e = 0; e < 3; e++) {
     InvMesh *mesh = shuffled_mesh(elements[e], e ? (int[]){2, 2, 1} : (int[]){5, 4, 1}, 0.15);
     for (int order = 1; order <= (e == 1 ? 4 : 3); order++)
-      for (int f = 0; f < (order < 3 ? FORM_COUNT : 2); f++)
+      for (int f = 0; f < (order < 3 ? FORM_COUNT : 2); f++) {
+        begin_case();
         check_forms_agree(create_pde(mesh, forms[f], order));
+        end_case();
+      }
   }
 }
 
 static InvCellMatrices *cells_of(const InvBilinear *bilinear, const InvPde *pde) {
   InvCellMatrices *cells;
-  assert_ok(inv_cell_matrices_create(test_pool(), bilinear, pde->signature.state, &pde->essential,
-                                     &cells));
+  assert_ok(
+      inv_cell_matrices_create(case_pool, bilinear, pde->signature.state, &pde->essential, &cells));
   return cells;
 }
 
@@ -168,10 +184,12 @@ static void element_matrices_at_a_lower_order_equal_the_matrix(void **state) {
   for (int e = 0; e < 3; e++) {
     InvMesh *mesh = shuffled_mesh(elements[e], e ? (int[]){3, 3, 2} : (int[]){6, 5, 1}, 0.15);
     for (int f = 0; f < FORM_COUNT; f++) {
+      begin_case();
       InvPde *high = create_pde(mesh, forms[f], 2), *low = create_pde(mesh, forms[f], 1);
       for (InvPrecision precision = INV_DOUBLE; precision <= INV_SINGLE; precision++)
         check_cells(cells_of(jacobian(high, precision), low), low);
       if (e == 0) check_cells(cells_of(jacobian(high, INV_DOUBLE), high), high);
+      end_case();
     }
   }
 }
@@ -181,15 +199,17 @@ static void element_matrices_at_a_lower_order_equal_the_matrix(void **state) {
 static void check_galerkin(InvMesh *mesh) {
   assert_non_null(mesh->coarser);
   for (int f = 0; f < FORM_COUNT; f++) {
+    begin_case();
     InvPde *pde = create_pde(mesh, forms[f], 1);
     InvCellMatrices *cells = cells_of(jacobian(pde, (f + mesh->dimension) % 2), pde);
     inv_cell_matrices_fill(cells);
     for (InvMesh *level = mesh->coarser; level; level = level->coarser) {
       pde = create_pde(level, forms[f], 1);
-      assert_ok(inv_cell_matrices_create_coarse(test_pool(), cells, pde->signature.state,
+      assert_ok(inv_cell_matrices_create_coarse(case_pool, cells, pde->signature.state,
                                                 &pde->essential, &cells));
       check_cells(cells, pde);
     }
+    end_case();
   }
 }
 
@@ -221,12 +241,13 @@ static void constants_stay_in_the_kernel_in_single_precision(void **state) {
   (void)state;
   InvMesh *mesh;
   assert_ok(inv_mesh_refine(shuffled_mesh("hexahedron", (int[]){3, 2, 2}, 0.2), &mesh));
+  begin_case();
   const Form diffusion = {"exp(5 * x) * dot(grad(u), grad(p))", NULL, 1};
   InvPde *pdes[] = {create_pde(mesh, diffusion, 1), create_pde(mesh->coarser, diffusion, 1)};
   InvCellMatrices *cells[2];
-  assert_ok(inv_cell_matrices_create(test_pool(), jacobian(pdes[0], INV_SINGLE),
+  assert_ok(inv_cell_matrices_create(case_pool, jacobian(pdes[0], INV_SINGLE),
                                      pdes[0]->signature.state, NULL, &cells[0]));
-  assert_ok(inv_cell_matrices_create_coarse(test_pool(), cells[0], pdes[1]->signature.state, NULL,
+  assert_ok(inv_cell_matrices_create_coarse(case_pool, cells[0], pdes[1]->signature.state, NULL,
                                             &cells[1]));
   for (int level = 0; level < 2; level++) {
     InvVector *constant = new_vector(pdes[level], INV_DOUBLE);

@@ -103,7 +103,7 @@ static InvPde *scalar_pde(const char *element, int order, int parameter_order, d
   const int *cells = !solid                            ? (int[]){5, 4, 1}
                      : element[0] == 'h' && order <= 2 ? (int[]){3, 3, 2}
                                                        : (int[]){2, 2, order < 4 ? 2 : 1};
-  InvPde *pde = pde_on(shuffled_mesh(element, cells, distortion));
+  InvPde *pde = pde_on(test_pool(), shuffled_mesh(element, cells, distortion));
   assert_ok(inv_pde_add_state(pde, "u", "p", order, 1));
   assert_ok(inv_pde_add_parameter(pde, "m", parameter_order));
   assert_ok(inv_pde_add_domain_term(pde, "(1 + m^2) * dot(grad(u), grad(p))", NULL));
@@ -145,7 +145,7 @@ static void hexahedra(void **state) {
 
 static void several_fields_and_zones_on_mixed_cells(void **state) {
   (void)state;
-  InvPde *pde = pde_on(shuffled_mesh("mixed", (int[]){6, 5, 1}, 0.2));
+  InvPde *pde = pde_on(test_pool(), shuffled_mesh("mixed", (int[]){6, 5, 1}, 0.2));
   assert_ok(inv_pde_add_state(pde, "u", "v", 2, 2));
   assert_ok(inv_pde_add_state(pde, "q", "w", 1, 1));
   assert_ok(inv_pde_add_parameter(pde, "m", 0));
@@ -162,7 +162,7 @@ static void several_fields_and_zones_on_mixed_cells(void **state) {
 
 static void one_cell_leaves_ranks_empty_and_a_block_may_vanish(void **state) {
   (void)state;
-  InvPde *pde = pde_on(shuffled_mesh("quadrilateral", (int[]){1, 1, 1}, 0.2));
+  InvPde *pde = pde_on(test_pool(), shuffled_mesh("quadrilateral", (int[]){1, 1, 1}, 0.2));
   assert_ok(inv_pde_add_state(pde, "u", "p", 2, 1));
   assert_ok(inv_pde_add_parameter(pde, "m", 1));
   assert_ok(inv_pde_add_domain_term(pde, "(1 + m^2) * dot(grad(u), grad(p))", NULL));

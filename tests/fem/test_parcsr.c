@@ -7,6 +7,7 @@
 #include "assembly/hypre_matrix.h"
 #include "assembly/matrix.h"
 #include "pde/pde.h"
+#include "support/faults.h"
 #include "support/suite.h"
 
 #ifdef INV_EXPECT_64_BIT_INDICES
@@ -146,7 +147,46 @@ static void global_numbers_past_32_bits_are_refused_or_kept(void **state) {
   destroy_problem(&problem);
 }
 
-INV_TEST_MAIN(cmocka_unit_test(boomeramg_solves_before_and_after_a_refill),
+static InvStatus create_levels(InvPool *pool, const InvBilinear *bilinear) {
+  InvMesh *coarser = bilinear->rows->mesh->coarser;
+  const InvSpace *space;
+  InvFields *fields;
+  InvDiagonal *diagonal;
+  InvCellMatrices *fine, *coarse;
+  InvParCsr *matrix;
+  INV_TRY(inv_mesh_get_space(coarser, INV_SPACE_LAGRANGE, 1, &space));
+  INV_TRY(inv_fields_create(pool, coarser, 1, &space, &fields));
+  INV_TRY(inv_diagonal_create(pool, bilinear, bilinear->rows, &diagonal));
+  INV_TRY(inv_cell_matrices_create(pool, bilinear, bilinear->rows, NULL, &fine));
+  INV_TRY(inv_cell_matrices_create_coarse(pool, fine, fields, NULL, &coarse));
+  return inv_parcsr_create_from_cells(pool, coarse, &matrix);
+}
+
+static InvStatus create_everything(InvPool *pool) {
+  InvMesh *mesh = NULL;
+  InvPde *pde = NULL;
+  InvMatrix *matrix = NULL;
+  InvStatus status =
+      inv_mesh_create_box(test_context(), "quadrilateral", (int64_t[]){12, 12}, NULL, NULL, &mesh);
+  if (!status) status = inv_pde_create(mesh, &pde);
+  if (!status) status = inv_pde_add_state(pde, "u", "p", 1, 1);
+  if (!status) status = inv_pde_add_domain_term(pde, "u * p", NULL);
+  if (!status) status = inv_matrix_create(pde, "state_mass", &matrix);
+  if (!status) status = inv_matrix_assemble(matrix, NULL, NULL, NULL);
+  if (!status) status = create_levels(pool, matrix->bilinear);
+  inv_matrix_destroy(&matrix);
+  inv_pde_destroy(&pde);
+  inv_mesh_destroy(&mesh);
+  return status;
+}
+
+static void any_allocation_may_fail(void **state) {
+  (void)state;
+  assert_true(test_fail_allocations(create_everything, 1) > 100);
+}
+
+INV_TEST_MAIN(cmocka_unit_test(any_allocation_may_fail),
+              cmocka_unit_test(boomeramg_solves_before_and_after_a_refill),
               cmocka_unit_test(the_map_is_compact_and_a_refill_allocates_nothing),
               cmocka_unit_test(deterministic_bits_at_any_thread_count),
               cmocka_unit_test(global_numbers_past_32_bits_are_refused_or_kept))

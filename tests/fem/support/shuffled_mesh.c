@@ -131,10 +131,10 @@ InvMesh *shuffled_mesh(const char *element, const int cells[3], double distortio
   return mesh;
 }
 
-InvPde *pde_on(InvMesh *mesh) {
+InvPde *pde_on(InvPool *pool, InvMesh *mesh) {
   InvPde *pde;
   assert_ok(inv_pde_create(mesh, &pde));
-  assert_ok(inv_pool_keep(test_pool(), pde->pool));
+  assert_ok(inv_pool_keep(pool, pde->pool));
   InvPde *handle = pde;
   inv_pde_destroy(&handle);
   return pde;

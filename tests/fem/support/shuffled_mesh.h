@@ -9,7 +9,7 @@
 // boundary "inlet" near x = 0. The mesh goes with the test's pool.
 InvMesh *shuffled_mesh(const char *element, const int cells[3], double distortion);
 
-// A PDE without fields, which goes with the test's pool.
-InvPde *pde_on(InvMesh *mesh);
+// A PDE without fields, which goes with `pool`.
+InvPde *pde_on(InvPool *pool, InvMesh *mesh);
 
 #endif
