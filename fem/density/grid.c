@@ -92,7 +92,7 @@ static InvNode place(InvGraph *graph, InvInterpolation interpolation, Axis axis,
 }
 
 static InvNode interpolate(InvGraph *graph, const InvGridData *data, const Axis *axes, int array) {
-  const int dimension = data->dimension == 2 ? 2 : 3;
+  const int dimension = data->dimension;
   InvNode first = INV_ZERO, shares[3], corners[8] = {INV_ZERO};
   for (int d = 0; d < dimension; d++) {
     const InvNode x = inv_graph_variable(graph, (InvVariable){INV_SLOT_POSITION, d, 0});
@@ -117,12 +117,14 @@ static InvNode interpolate(InvGraph *graph, const InvGridData *data, const Axis 
 
 InvStatus inv_grid_build(InvGraph *graph, InvGridData data, InvNode *node) {
   InvPool *scratch;
-  Axis axes[3] = {{0}};
+  Axis axes[3];
   double *values;
   int array;
   if (data.count < 1 || data.count > INT32_MAX || !data.points || !data.values)
     return INV_FAIL(inv_pool_context(graph->pool), INV_ERROR_INPUT, "it needs from 1 to %d rows",
                     INT32_MAX);
+  if (data.dimension != 2 && data.dimension != 3)
+    return INV_FAIL(inv_pool_context(graph->pool), INV_ERROR_INPUT, "a grid has 2 or 3 dimensions");
   INV_TRY(inv_pool_create_child(graph->pool, &scratch));
   INV_TRY(find_axes(scratch, &data, axes));
   INV_TRY(arrange(scratch, &data, axes, &values));
