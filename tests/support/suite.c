@@ -25,6 +25,12 @@ InvPool *test_pool(void) {
   return pool;
 }
 
+void test_split(int groups) {
+  inv_pool_release(&pool);
+  assert_ok(inv_context_split(context, groups));
+  assert_ok(inv_pool_create(context, &pool));
+}
+
 static int set_up(void **state) {
   const char *device = getenv("INV_TEST_DEVICE");
   assert_ok(inv_context_create(MPI_COMM_WORLD, &context));

@@ -26,6 +26,8 @@ int test_run(const char *name, struct CMUnitTest *tests, size_t count);
 // The running test's context, and a pool that goes when the test ends.
 InvContext *test_context(void);
 InvPool *test_pool(void);
+// At the start of a test: makes the context an ensemble.
+void test_split(int groups);
 
 #define assert_ok(call) test_check_status(call, INV_SUCCESS, "", #call, __FILE__, __LINE__)
 // The call returns `status`, with a message that contains `text`.

@@ -28,8 +28,7 @@ InvReport *keep_report(InvReport *report) {
   return report;
 }
 
-// Reads the next "name=value" of a list.
-static bool next_setting(const char **list, char name[64], char value[128]) {
+bool next_setting(const char **list, char name[64], char value[128]) {
   int length = 0;
   if (!*list || sscanf(*list, "%63[^=]=%127[^;]%n", name, value, &length) != 2) return false;
   *list += length + ((*list)[length] == ';');

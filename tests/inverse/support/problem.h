@@ -49,6 +49,8 @@ InvVector *problem_state(const Problem *problem);
 // With settings like those above, and columns as "x,y,value" whose `numbers` follow each other.
 InvObservations *table_create(const char *of, const char *settings, int64_t rows,
                               const char *columns, const double *numbers);
+// Reads the next "name=value" of such a list.
+bool next_setting(const char **list, char name[64], char value[128]);
 void model_configure(InvModel *model, const char *settings);
 
 // Hands an object to the test's pool.
