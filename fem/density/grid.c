@@ -99,16 +99,16 @@ static InvNode interpolate(InvGraph *graph, const InvGridData *data, const Axis 
     const InvNode line = place(graph, data->interpolation, axes[d], x, &shares[d]);
     first = inv_graph_add(graph, first, inv_graph_scale(graph, axes[d].stride, line));
   }
-  for (int corner = 0; corner < 1 << dimension; corner++) {
+  for (int corner = 0; corner < (dimension == 2 ? 4 : 8); corner++) {
     double offset = 0;
     for (int d = 0; d < dimension; d++) offset += corner >> d & 1 ? axes[d].stride : 0;
     corners[corner] =
         inv_graph_read(graph, INV_OP_LOOKUP, array,
                        inv_graph_add(graph, first, inv_graph_constant(graph, offset)));
   }
-  for (int d = dimension - 1; d >= 0; d--)
-    for (int corner = 0; corner < 1 << d; corner++) {
-      const InvNode rise = inv_graph_subtract(graph, corners[corner + (1 << d)], corners[corner]);
+  for (int d = dimension - 1, half = dimension == 2 ? 2 : 4; d >= 0; d--, half /= 2)
+    for (int corner = 0; corner < half; corner++) {
+      const InvNode rise = inv_graph_subtract(graph, corners[corner + half], corners[corner]);
       corners[corner] =
           inv_graph_add(graph, corners[corner], inv_graph_multiply(graph, shares[d], rise));
     }
