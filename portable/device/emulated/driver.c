@@ -8,7 +8,7 @@
 #include "device/device.h"
 #include "device/emulated/crew.h"
 
-enum { QUEUE_LENGTH = 128, ALIGNMENT = 64 };
+enum { QUEUE_LENGTH = 128, ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
 static const size_t CARD_BYTES = (size_t)32 << 30;
 
 // A launch, or without a kernel a fill.
@@ -36,8 +36,10 @@ static void fail(Card *card, const char *what, const char *cause) {
   card->failed = true;
 }
 
+// The cost goes with the number of pages, so they are huge ones and none is split.
 static void allow_access(Card *card, bool allowed) {
-  mprotect(card->memory, card->used, allowed ? PROT_READ | PROT_WRITE : PROT_NONE);
+  const size_t beyond = -((uintptr_t)card->memory + card->used) % HUGE_PAGE;
+  mprotect(card->memory, card->used + beyond, allowed ? PROT_READ | PROT_WRITE : PROT_NONE);
 }
 
 static bool is_on_card(const Card *card, const void *address, size_t bytes) {
@@ -91,6 +93,9 @@ static const char *open_card(int index, InvEntryFinder *find, void **self) {
   if (!card) return "out of memory";
   card->memory =
       mmap(NULL, CARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+#ifdef MADV_HUGEPAGE
+  if (card->memory != MAP_FAILED) madvise(card->memory, CARD_BYTES, MADV_HUGEPAGE);
+#endif
   card->crew = inv_crew_create();
   if (card->memory == MAP_FAILED || !card->crew) {
     close_card(card);
@@ -108,7 +113,7 @@ static void *allocate(void *self, InvMemoryKind kind, size_t bytes) {
     return posix_memalign(&memory, ALIGNMENT, bytes) ? NULL : memory;
   }
   const size_t start = (card->used + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-  if (bytes > CARD_BYTES - start) return NULL;
+  if (bytes > CARD_BYTES - HUGE_PAGE - start) return NULL;
   card->used = start + bytes;
   return card->memory + start;
 }
