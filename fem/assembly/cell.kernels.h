@@ -48,6 +48,8 @@ INV_DEVICE void multiply_in_registers(const int nodes, const InvCellProduct *arg
   const InvRestrictionView restriction = arguments->cells.components->restriction;
   const real *matrix = team_matrix(&arguments->cells, team);
   lane x[MAX_VERTICES], y[MAX_VERTICES];
+  const int entries = arguments->cells.entries;
+  for (int e = 0; e < entries; e++) inv_prefetch(matrix, (int64_t)(2 * entries + e) * INV_BATCH);
   INV_UNROLL
   for (int i = 0; i < nodes; i++)
     x[i] = inv_gather(&restriction, team, i, (const real *)arguments->x);

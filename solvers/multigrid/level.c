@@ -124,8 +124,8 @@ void inv_level_choose_smoothing(InvLevel *level, bool strong) {
     smoother->degree = level->matrices ? 12 : 6;
     smoother->range = level->matrices ? 200 : 100;
   } else {
-    smoother->degree = level->matrices ? 3 : 1;
-    smoother->range = level->matrices ? 10 : 4;
+    smoother->degree = level->matrices ? 2 : 1;
+    smoother->range = 4;
   }
 }
 
