@@ -150,6 +150,7 @@ INV_FOR_COMMON_LINES(DEFINE)
 #undef DEFINE
 
 INV_DEVICE void diffusion(const InvDiffusionArguments *a, InvTeam team) {
+  if (a->phases.of_batches && a->phases.of_batches[team.batch] != a->phases.current) return;
   switch (INV_LINES_KEY(a->basis.line_nodes, a->basis.line_points)) {
 #define CASE(nodes, points)                                                                        \
   case INV_LINES_KEY(nodes, points):                                                               \

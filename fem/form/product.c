@@ -2,9 +2,12 @@
 
 #include "form/product_kernels.h"
 
+enum { WORTH_OVERLAPPING = 32 }; // batches
+
 // The launch for one stored tensor.
 typedef struct {
   bool is_diffusion;
+  const uint8_t *phases; // of the batches, or null
   InvDiffusionArguments diffusion;
   InvProductArguments general;
   InvLeague leagues[2]; // by InvTranspose
@@ -93,6 +96,39 @@ static InvStatus set_up_general(InvPool *pool, InvPrecision precision, const Inv
   return INV_SUCCESS;
 }
 
+static bool has_ghosts(const InvCells *cells, int32_t batch, const InvFields *fields) {
+  const InvShape shape = cells->mesh->blocks[cells->block].shape;
+  for (int c = 0; c < fields->count; c++) {
+    const InvSpace *space = fields->spaces[c];
+    const int64_t nodes = inv_element_node_count(shape, space->order);
+    for (int i = 0; i < INV_BATCH && space->dofs.ghosts; i++) {
+      const int32_t *dofs =
+          space->cell_dofs[cells->block] + inv_cells_at(cells, batch * INV_BATCH + i) * nodes;
+      for (int node = 0; node < nodes; node++)
+        if (dofs[node] >= space->dofs.owned) return true;
+    }
+  }
+  return false;
+}
+
+// Each chunk gives half of its interior batches to either exchange, so that the threads stay even.
+static InvStatus assign_phases(InvPool *pool, const InvCells *cells, const InvFields *rows,
+                               const InvFields *columns, Part *part) {
+  if (cells->mesh->context->size == 1 || cells->batches < WORTH_OVERLAPPING) return INV_SUCCESS;
+  const InvSchedule *schedule = part->leagues[INV_PLAIN].schedule;
+  uint8_t *phases;
+  INV_TRY(INV_NEW(pool, cells->batches, &phases));
+  for (int32_t chunk = 0; chunk < schedule->colour_starts[schedule->colours]; chunk++) {
+    const int32_t first = schedule->chunks[chunk][0], end = schedule->chunks[chunk][1];
+    for (int32_t batch = first; batch < end; batch++) {
+      phases[batch] = batch - first < end - batch ? INV_WHILE_SPREADING : INV_WHILE_ACCUMULATING;
+      if (has_ghosts(cells, batch, rows) || (columns != rows && has_ghosts(cells, batch, columns)))
+        phases[batch] = INV_WITH_GHOSTS;
+    }
+  }
+  return INV_UPLOAD(pool, cells->batches, phases, &part->phases);
+}
+
 static InvStatus set_up_part(InvPool *pool, const InvBilinear *bilinear, const InvTensor *tensor,
                              const InvFields *rows, const InvFields *columns, Part *part) {
   InvPatch *patch = tensor->patch;
@@ -107,17 +143,21 @@ static InvStatus set_up_part(InvPool *pool, const InvBilinear *bilinear, const I
   part->leagues[INV_PLAIN] = part->leagues[INV_TRANSPOSED] = league;
   INV_TRY(inv_cells_get_schedule(patch->cells, rows, &part->leagues[INV_PLAIN].schedule));
   INV_TRY(inv_cells_get_schedule(patch->cells, columns, &part->leagues[INV_TRANSPOSED].schedule));
+  INV_TRY(assign_phases(pool, patch->cells, rows, columns, part));
   return inv_device_reserve_scratch(bilinear->context, league.scratch);
 }
 
-static void launch(const InvBilinear *bilinear, Part *part, InvTranspose transpose,
+static void launch(const InvBilinear *bilinear, Part *part, InvTranspose transpose, InvPhase phase,
                    const InvVector *x, InvVector *y) {
+  if (!part->phases && phase != INV_WITH_GHOSTS) return;
   if (part->is_diffusion) {
+    part->diffusion.phases = (InvPhases){part->phases, phase};
     part->diffusion.x = x->data;
     part->diffusion.y = y->data;
     inv_parallel_teams(bilinear->context, INV_KERNEL(inv_diffusion, bilinear->precision),
                        &part->diffusion, part->leagues[transpose]);
   } else {
+    part->general.phases = (InvPhases){part->phases, phase};
     part->general.transposed = transpose == INV_TRANSPOSED;
     part->general.x = x->data;
     part->general.y = y->data;
@@ -126,15 +166,25 @@ static void launch(const InvBilinear *bilinear, Part *part, InvTranspose transpo
   }
 }
 
+static void run_phase(Product *product, InvTranspose transpose, InvPhase phase, const InvVector *x,
+                      InvVector *y) {
+  for (int t = 0; t < product->bilinear->count; t++)
+    launch(product->bilinear, &product->parts[t], transpose, phase, x, y);
+}
+
 static InvStatus apply(void *self, InvTranspose transpose, const InvVector *x, InvVector *y) {
   Product *product = self;
+  InvStar *inward = x->layout->halo, *outward = y->layout->halo;
+  inv_star_begin_spread(inward, x->precision, x->data, x->data);
   inv_vector_zero(y);
-  inv_vector_fill_ghosts(x);
-  for (int t = 0; t < product->bilinear->count; t++) {
-    launch(product->bilinear, &product->parts[t], transpose, x, y);
-  }
+  run_phase(product, transpose, INV_WHILE_SPREADING, x, y);
+  inv_star_end_spread(inward, x->precision, x->data);
+  run_phase(product, transpose, INV_WITH_GHOSTS, x, y);
+  inv_star_begin_accumulate(outward, y->precision, y->data, y->data);
+  run_phase(product, transpose, INV_WHILE_ACCUMULATING, x, y);
+  inv_star_end_accumulate(outward, y->precision, y->data);
   inv_vector_clear_ghosts(x);
-  inv_vector_collect_ghosts(y);
+  inv_vector_clear_ghosts(y);
   if (product->essential) inv_vector_zero_at(y, product->essential);
   return INV_SUCCESS;
 }

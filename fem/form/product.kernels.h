@@ -31,6 +31,7 @@ INV_DEVICE void contract(const InvProductArguments *a, InvTeam team) {
 }
 
 INV_DEVICE void product(const InvProductArguments *a, InvTeam team) {
+  if (a->phases.of_batches && a->phases.of_batches[team.batch] != a->phases.current) return;
   const InvOperand *inputs = a->transposed ? a->rows : a->columns;
   const InvOperand *outputs = a->transposed ? a->columns : a->rows;
   const int input_count = a->transposed ? a->row_count : a->column_count;

@@ -4,9 +4,18 @@
 
 #include "form/views.h"
 
+// A product goes over its batches in three phases, to hide the exchanges behind interior cells.
+typedef enum { INV_WHILE_SPREADING, INV_WITH_GHOSTS, INV_WHILE_ACCUMULATING } InvPhase;
+
+typedef struct {
+  const uint8_t *of_batches; // null if they all need the ghosts
+  InvPhase current;
+} InvPhases;
+
 // Any components, elements and tensors.
 typedef struct {
   InvTensorView tensor;
+  InvPhases phases;
   int32_t row_count, column_count;
   const InvOperand *rows, *columns; // by component; one without nodes takes no part
   int32_t points, work;
@@ -24,6 +33,7 @@ enum { INV_DIFFUSION_PAIRS = 3, INV_DIFFUSION_REACTION = 6, INV_DIFFUSION_COEFFI
 // One scalar on quadrilaterals or hexahedra, with one product for each coefficient.
 typedef struct {
   InvTensorView tensor;
+  InvPhases phases;
   InvRestrictionView restriction;
   InvBasisView basis;
   int16_t cell_slots[INV_DIFFUSION_COEFFICIENTS]; // negative for a zero

@@ -6,6 +6,7 @@
 //   INV_DEVICE  starts a function that kernels call and that is always inlined
 //   INV_DEVICE_OUTLINED  the same, kept as one copy
 //   INV_UNROLL  before a loop of constant length
+//   INV_KEEP_SCALAR  a statement that keeps its loop from being vectorized
 //
 // Each macro makes the descriptor `name` from a body and a struct of plain arguments:
 //

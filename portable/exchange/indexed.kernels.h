@@ -13,8 +13,20 @@ INV_DEVICE void add_row(const InvRowProduct *product, int64_t i) {
   const real *weights = (const real *)rows->weights;
   const real *x = (const real *)product->x;
   real sum = 0;
-  for (int32_t k = rows->starts[i]; k < rows->starts[i + 1]; ++k)
-    sum += weights ? weights[k] * x[rows->columns[k]] : x[rows->columns[k]];
+  const int32_t *column = rows->columns + rows->starts[i],
+                *end = rows->columns + rows->starts[i + 1];
+  if (weights) {
+    // Rows are short, and two sums hide the latency better than the compiler's gathers do.
+    real other = 0;
+    for (weights += rows->starts[i]; column + 1 < end; column += 2, weights += 2) {
+      sum += weights[0] * x[column[0]];
+      other += weights[1] * x[column[1]];
+      INV_KEEP_SCALAR;
+    }
+    sum += column < end ? other + *weights * x[*column] : other;
+  } else {
+    for (; column < end; ++column) sum += x[*column];
+  }
   ((real *)product->y)[rows->positions[i]] += sum;
 }
 INV_FOR_KERNEL(inv_indexed_add_rows, InvRowProduct, add_row)

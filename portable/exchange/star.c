@@ -232,19 +232,36 @@ static void receive_reals(InvStar *star, InvPrecision precision, const Side *to)
                        to->positions.count * inv_precision_size(precision));
 }
 
-void inv_star_spread(InvStar *star, InvPrecision precision, const void *roots, void *leaves) {
-  const Side *side = &star->leaves;
-  send_reals(star, precision, &star->roots, side, roots);
+void inv_star_begin_spread(InvStar *star, InvPrecision precision, const void *roots, void *leaves) {
+  send_reals(star, precision, &star->roots, &star->leaves, roots);
   move(star, precision, star->own_leaves.count,
        (InvMove){leaves, star->own_leaves.device, roots, star->own_roots.device});
+}
+
+void inv_star_end_spread(InvStar *star, InvPrecision precision, void *leaves) {
+  const Side *side = &star->leaves;
   receive_reals(star, precision, side);
   move(star, precision, side->positions.count,
        (InvMove){leaves, side->positions.device, side->buffer, NULL});
 }
 
-void inv_star_accumulate(InvStar *star, InvPrecision precision, const void *leaves, void *roots) {
+void inv_star_spread(InvStar *star, InvPrecision precision, const void *roots, void *leaves) {
+  inv_star_begin_spread(star, precision, roots, leaves);
+  inv_star_end_spread(star, precision, leaves);
+}
+
+void inv_star_begin_accumulate(InvStar *star, InvPrecision precision, const void *leaves,
+                               void *roots) {
   send_reals(star, precision, &star->leaves, &star->roots, leaves);
   inv_rows_add_product(star->context, &star->own_sums, precision, leaves, roots);
+}
+
+void inv_star_end_accumulate(InvStar *star, InvPrecision precision, void *roots) {
   receive_reals(star, precision, &star->roots);
   inv_rows_add_product(star->context, &star->received_sums, precision, star->roots.buffer, roots);
+}
+
+void inv_star_accumulate(InvStar *star, InvPrecision precision, const void *leaves, void *roots) {
+  inv_star_begin_accumulate(star, precision, leaves, roots);
+  inv_star_end_accumulate(star, precision, roots);
 }

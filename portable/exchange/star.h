@@ -28,4 +28,11 @@ InvStatus inv_star_reduce(InvStar *star, InvItemType type, int width, InvReducti
 void inv_star_spread(InvStar *star, InvPrecision precision, const void *roots, void *leaves);
 void inv_star_accumulate(InvStar *star, InvPrecision precision, const void *leaves, void *roots);
 
+// The same in halves, with other work between them. A star has one exchange under way at a time.
+void inv_star_begin_spread(InvStar *star, InvPrecision precision, const void *roots, void *leaves);
+void inv_star_end_spread(InvStar *star, InvPrecision precision, void *leaves);
+void inv_star_begin_accumulate(InvStar *star, InvPrecision precision, const void *leaves,
+                               void *roots);
+void inv_star_end_accumulate(InvStar *star, InvPrecision precision, void *roots);
+
 #endif

@@ -84,6 +84,22 @@ static void diffusion_at_every_order_and_rule(void **state) {
   }
 }
 
+static void ranks_with_enough_cells_to_overlap_their_exchanges(void **state) {
+  (void)state;
+  InvPde *pde = bent_box_pde("quadrilateral", (int64_t[]){40, 48, 0}, BOX_ALIGNED);
+  InvIntegral *residual;
+  assert_ok(inv_pde_add_state(pde, "u", "p", 2, 1));
+  assert_ok(inv_pde_add_domain_term(pde, "(1 + x) * dot(grad(u), grad(p))", NULL));
+  assert_ok(inv_pde_close(pde));
+  assert_ok(inv_pde_get_residual(pde, 0, &residual));
+  InvArguments at = {0};
+  at.vectors[INV_SLOT_STATE] = at.vectors[INV_SLOT_STATE_STEP] =
+      noise_vector(pde->signature.state, 1, 1);
+  InvVector *expected = noise_vector(pde->signature.state, 0, 0);
+  assert_ok(inv_integral_add_derivative(residual, INV_SLOT_ADJOINT, 0, &at, expected));
+  check_precision(residual, &at, INV_DOUBLE, (InvVector *[]){expected, expected});
+}
+
 static void nonsymmetric_and_vector_forms(void **state) {
   (void)state;
   const char *advection = "(1 + u^2) * dot(grad(u), grad(p)) + m * grad(u)[1] * p";
@@ -132,6 +148,7 @@ static void a_coefficient_that_is_not_finite_fails_on_every_rank(void **state) {
 }
 
 INV_TEST_MAIN(cmocka_unit_test(diffusion_at_every_order_and_rule),
+              cmocka_unit_test(ranks_with_enough_cells_to_overlap_their_exchanges),
               cmocka_unit_test(nonsymmetric_and_vector_forms),
               cmocka_unit_test(affine_cells_store_one_number_a_point_or_none),
               cmocka_unit_test(single_precision_takes_any_magnitude),

@@ -60,6 +60,8 @@ INV_DEVICE void inv_lane_store(real *to, lane v) {
   *to = v;
 }
 
+#define INV_KEEP_SCALAR (void)0
+
 INV_DEVICE void inv_prefetch(const real *array, int64_t index) {
   (void)array;
   (void)index;

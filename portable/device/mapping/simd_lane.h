@@ -31,6 +31,8 @@ typedef int64_t InvRealBits;
 #define INV_UNROLL _Pragma("GCC unroll 16")
 #endif
 
+#define INV_KEEP_SCALAR __asm__("")
+
 #define INV_LANES_OF(type) __attribute__((vector_size(INV_LANES * sizeof(type))))
 typedef real lane INV_LANES_OF(real);
 typedef InvRealBits InvLaneMask INV_LANES_OF(real);
