@@ -1,6 +1,6 @@
 // What many experiments and checkpoints do to the time of a Hessian action.
 //
-//   bench_sweeps experiments CELLS COUNT [NAME=VALUE ...]   wells in a cube, against one well
+//   bench_sweeps experiments CELLS COUNT [NAME=VALUE ...]   wells in a cube, against one by one
 //   bench_sweeps checkpoints CELLS STEPS [NAME=VALUE ...]   heat in a square, against whole storage
 //
 // CELLS is the number a side, and the names are the model's settings. Each line of output is JSON.
@@ -15,7 +15,7 @@ enum { READINGS = 200, REPEATS = 3 };
 
 typedef struct {
   int64_t cells;
-  int experiments, steps;
+  int first_well, experiments, steps;
   const char *memory;
   char **settings; // which end with null
 
@@ -37,10 +37,11 @@ static double scattered(int index, int axis) {
 static InvStatus add_wells(InvPool *pool, Run *run) {
   INV_TRY(INV_NEW(pool, run->experiments, &run->names));
   for (int e = 0; e < run->experiments; e++) {
+    const int index = READINGS + run->first_well + e;
     char well[96];
     (void)snprintf(run->names[e], sizeof *run->names, "well%d", e);
-    (void)snprintf(well, sizeof well, "[%g, %g, %g]", scattered(READINGS + e, 1),
-                   scattered(READINGS + e, 2), scattered(READINGS + e, 3));
+    (void)snprintf(well, sizeof well, "[%g, %g, %g]", scattered(index, 1), scattered(index, 2),
+                   scattered(index, 3));
     INV_TRY(inv_pde_add_experiment(run->pde, run->names[e]));
     INV_TRY(inv_pde_define_in(run->pde, run->names[e], "well", well));
   }
@@ -109,20 +110,21 @@ static InvStatus count_set_ups(InvContext *context, double *count) {
   return INV_SUCCESS;
 }
 
-// The best time of an action with the full Hessian, as a search applies it.
+// The mean time of an action with the full Hessian, as a search applies it, after a first one that
+// allocates. Best times would favour the shorter side of a comparison.
 static InvStatus time_actions(Run *run, double *seconds) {
   InvModel *model = run->model;
   double before, after;
   INV_TRY(count_set_ups(model->context, &before));
   INV_TRY(inv_model_solve(model, run->parameter));
   INV_TRY(inv_model_get_gradient(model, run->product, NULL));
-  *seconds = INFINITY;
-  for (int repeat = 0; repeat < REPEATS; repeat++) {
+  *seconds = 0;
+  for (int repeat = 0; repeat <= REPEATS; repeat++) {
     const double start = inv_clock();
     INV_TRY(inv_model_apply_misfit_hessian(model, INV_HESSIAN_FULL,
                                            model->settings.incremental_tolerance, run->parameter,
                                            run->product));
-    *seconds = fmin(*seconds, inv_clock() - start);
+    if (repeat) *seconds += (inv_clock() - start) / REPEATS;
   }
   INV_TRY(count_set_ups(model->context, &after));
   const double norm = inv_vector_norm(run->product);
@@ -162,8 +164,13 @@ static InvStatus compare(InvContext *context, int count, char **arguments) {
              .steps = wells ? 0 : size,
              .memory = "1e300",
              .settings = arguments + 4};
-  double plain, other;
-  INV_TRY(measure(context, run, &plain));
+  double plain = 0, other;
+  for (int e = 0; e < (wells ? size : 1); e++) {
+    run.first_well = e;
+    INV_TRY(measure(context, run, &other));
+    plain += other;
+  }
+  run.first_well = 0;
   run.experiments = wells ? size : 1;
   run.memory = "0";
   INV_TRY(measure(context, run, &other));

@@ -122,6 +122,8 @@ static InvStatus solve_linear(Problem *problem, double tolerance, bool warm, Inv
 }
 
 static InvStatus solve_nonlinear(Problem *problem, double tolerance, bool warm, InvVector *state) {
+  // Newton's method measures against the state, which may be far larger than its change in a step.
+  if (problem->level.index) tolerance = fmin(tolerance, 1e-10);
   const InvNewtonSettings settings = {tolerance, MAX_NEWTON_ITERATIONS};
   if (warm) {
     const InvStatus status = inv_newton_solve(problem->newton, settings, state);

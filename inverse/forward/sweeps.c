@@ -15,6 +15,7 @@ struct InvSweeps {
   const InvForward *forward;
   double tolerance;
   InvTrajectory states, tangents, adjoints; // with checkpoints, no adjoints are kept
+  double state_tolerance;                   // of the states in the buffer between checkpoints
   bool warm_states, warm_adjoints;
 
   const InvVector *parameter;
@@ -93,21 +94,29 @@ static InvStatus advance_states(InvSweeps *sweeps, int64_t index) {
   const InvForward *forward = sweeps->forward;
   for (int e = 0; e < forward->experiments; e++) {
     const InvLevel level = make_level(sweeps, e, index);
-    INV_TRY(forward->operations->solve(forward->self, &level, sweeps->tolerance,
+    INV_TRY(forward->operations->solve(forward->self, &level, sweeps->state_tolerance,
                                        sweeps->warm_states,
                                        inv_trajectory_at(&sweeps->states, e, index)));
   }
   return INV_SUCCESS;
 }
 
-static InvStatus recall_linearization(InvSweeps *sweeps, int64_t index) {
-  if (sweeps->forward->affine) return INV_SUCCESS;
-  return recall(sweeps, &sweeps->states, advance_states, index);
+// A sweep with loose solves needs the states no more accurately than its own steps.
+static InvStatus recall_states(InvSweeps *sweeps, int64_t index, double tolerance) {
+  InvTrajectory *states = &sweeps->states;
+  tolerance = fmax(tolerance, sweeps->tolerance);
+  if (tolerance < sweeps->state_tolerance) states->segment = -1;
+  if (inv_trajectory_segment(states, index) != states->segment) sweeps->state_tolerance = tolerance;
+  return recall(sweeps, states, advance_states, index);
+}
+
+static InvStatus recall_linearization(InvSweeps *sweeps, int64_t index, double tolerance) {
+  return sweeps->forward->affine ? INV_SUCCESS : recall_states(sweeps, index, tolerance);
 }
 
 static InvStatus advance_tangents(InvSweeps *sweeps, int64_t index) {
   const InvForward *forward = sweeps->forward;
-  INV_TRY(recall_linearization(sweeps, index));
+  INV_TRY(recall_linearization(sweeps, index, sweeps->direction_tolerance));
   for (int e = 0; e < forward->experiments; e++) {
     const InvLevel level = make_level(sweeps, e, index);
     INV_TRY(forward->operations->solve_tangent(forward->self, &level, sweeps->direction_tolerance,
@@ -133,6 +142,7 @@ static InvStatus sweep_forward(InvSweeps *sweeps, InvTrajectory *trajectory, Adv
 InvStatus inv_sweeps_solve(InvSweeps *sweeps, const InvVector *parameter, InvVisitor visitor) {
   sweeps->parameter = parameter;
   sweeps->revision++;
+  sweeps->state_tolerance = sweeps->tolerance;
   INV_TRY(sweep_forward(sweeps, &sweeps->states, advance_states, visitor));
   // A step starts from the level before, so that it repeats exactly after a checkpoint.
   sweeps->warm_states = !sweeps->forward->steps;
@@ -141,7 +151,7 @@ InvStatus inv_sweeps_solve(InvSweeps *sweeps, const InvVector *parameter, InvVis
 
 InvStatus inv_sweeps_get_level(InvSweeps *sweeps, int experiment, int64_t index, InvLevel *level) {
   *level = make_level(sweeps, experiment, index);
-  return recall(sweeps, &sweeps->states, advance_states, index);
+  return recall_states(sweeps, index, sweeps->tolerance);
 }
 
 InvStatus inv_sweeps_push_forward(InvSweeps *sweeps, const InvVector *direction, double tolerance,
@@ -214,7 +224,7 @@ static InvStatus sweep_backward(InvSweeps *sweeps, int count, const Pass *passes
   for (int i = 0; i < count; i++) INV_TRY(start_pass(sweeps, &passes[i]));
   for (int64_t k = sweeps->forward->steps; k >= 0; k--) {
     if (passes[count - 1].along) INV_TRY(recall(sweeps, &sweeps->tangents, advance_tangents, k));
-    INV_TRY(recall_linearization(sweeps, k));
+    INV_TRY(recall_linearization(sweeps, k, passes->tolerance));
     for (int e = 0; e < sweeps->forward->experiments; e++) {
       InvLevel level = make_level(sweeps, e, k);
       level.arguments.vectors[INV_SLOT_ADJOINT] = inv_trajectory_at(&sweeps->adjoints, e, k);
@@ -243,7 +253,7 @@ InvStatus inv_sweeps_add_hessian(InvSweeps *sweeps, InvSource variation, InvVect
   const double tolerance = sweeps->direction_tolerance;
   if (sweeps->forward->affine) return inv_sweeps_pull_back(sweeps, variation, tolerance, result);
   const Pass passes[] = {
-      {&sweeps->second, sweeps->source, sweeps->tolerance, .result = NULL},
+      {&sweeps->second, sweeps->source, tolerance, .result = NULL},
       {&sweeps->first, variation, tolerance, .along = INV_ALONG_UNKNOWNS, .result = result}};
   // Without checkpoints the gradient's adjoints are at hand, and need no pass.
   return has_checkpoints(sweeps) ? sweep_backward(sweeps, 2, passes)

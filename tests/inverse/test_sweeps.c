@@ -128,6 +128,28 @@ static void checkpoints_give_the_same_result(void **state) {
   }
 }
 
+// A search's Hessian actions recompute the states loosely, which must not reach its gradients.
+static void checkpoints_give_the_same_map_point(void **state) {
+  (void)state;
+  ProblemText text = {.cells = 3,
+                      .steps = 5,
+                      .domain = HEAT " - p",
+                      .settings = "solver.direct=false;map.rel_tolerance=1e-3"};
+  const Problem whole = problem_create(text), saving = problem_create(text);
+  model_configure(saving.model, "time.memory=5000");
+  assert_ok(inv_map_solve(whole.model, whole.parameter, NULL));
+  assert_ok(inv_map_solve(saving.model, saving.parameter, NULL));
+  assert_true(inv_sweeps_bytes(saving.model->sweeps) <= 5000);
+  assert_near(vector_distance(saving.parameter, whole.parameter), 0, 1e-4);
+
+  InvVector *before = problem_state(&saving), *after = problem_state(&saving);
+  assert_ok(inv_model_get_state(saving.model, NULL, 0.3, before));
+  assert_ok(inv_model_apply_misfit_hessian(saving.model, INV_HESSIAN_FULL, 1e-2, saving.parameter,
+                                           problem_parameter(&saving, NULL)));
+  assert_ok(inv_model_get_state(saving.model, NULL, 0.3, after));
+  assert_near(vector_distance(after, before), 0, 1e-12);
+}
+
 static void a_failed_solve_names_its_place_and_harms_nothing(void **state) {
   (void)state;
   const Problem problem = problem_without_data(
@@ -146,4 +168,5 @@ INV_TEST_MAIN(cmocka_unit_test(converges_at_the_elements_order),
               cmocka_unit_test(states_in_time_and_by_experiment),
               cmocka_unit_test(one_jacobian_is_set_up_once),
               cmocka_unit_test(checkpoints_give_the_same_result),
+              cmocka_unit_test(checkpoints_give_the_same_map_point),
               cmocka_unit_test(a_failed_solve_names_its_place_and_harms_nothing))
