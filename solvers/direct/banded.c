@@ -6,6 +6,7 @@
 
 #include "direct/direct.h"
 #include "direct/gathered.h"
+#include "direct/narrow.h"
 
 // The factors are those of diag(left) A diag(right), in which units have cancelled.
 typedef struct {
@@ -74,10 +75,12 @@ static InvStatus factor(Banded *banded) {
   const int32_t width = banded->matrix.bandwidth;
   equilibrate(banded);
   if (banded->cholesky) {
-    INV_TRY(clear_band(banded, width + 1));
+    const bool narrow = width <= INV_NARROW_WIDTH;
+    INV_TRY(clear_band(banded, width + (narrow ? INV_NARROW_PADDING : 1)));
     banded->cholesky =
-        fill_band(banded, 0) &&
-        !LAPACKE_dpbtrf_work(LAPACK_COL_MAJOR, 'L', rows, width, banded->band, banded->height);
+        fill_band(banded, 0) && (narrow ? inv_narrow_cholesky(rows, width, banded->band)
+                                        : !LAPACKE_dpbtrf_work(LAPACK_COL_MAJOR, 'L', rows, width,
+                                                               banded->band, banded->height));
     if (banded->cholesky) return INV_SUCCESS;
   }
   INV_TRY(clear_band(banded, 3 * width + 1));
