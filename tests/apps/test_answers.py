@@ -12,7 +12,7 @@ class Answers(CommandTest):
     def check(self, name, ranks):
         expected = json.loads((CASES / name / "expected.json").read_text())
         tolerance = expected["tolerance"]
-        summary = self.solve("run", "laplace=null", case=CASES / name / "case.yaml", ranks=ranks)
+        summary = self.solve("run", "laplace.samples=0", case=CASES / name / "case.yaml", ranks=ranks)
         self.assertEqual(summary["dofs"], expected["dofs"])
         self.assertIs(summary["map"]["converged"], True)
         for section, key, bound in [("initial", "cost", "initial"), ("map", "cost", "map_cost"),
@@ -26,6 +26,21 @@ class Answers(CommandTest):
             self.assert_close(got, wanted, tolerance["probe_map"] * max(map(abs, wanted)))
         chi_squared = sum(table["chi_squared"] for table in summary["observations"])
         self.assert_close(chi_squared / 2, summary["map"]["misfit"], 1e-8 * chi_squared)
+        self.check_posterior(summary, expected)
+
+    def check_posterior(self, summary, expected):
+        tolerance = expected["tolerance"]
+        values, wanted_values = (one["laplace"]["eigenvalues"] for one in (summary, expected))
+        for value, wanted in zip(values, wanted_values, strict=True):
+            self.assert_close(value, wanted, tolerance["eigenvalues"] * (1 + abs(wanted)))
+        for probe, wanted_probe in zip(summary["probes"], expected["probes"], strict=True):
+            for key in ("prior_std", "posterior_std"):
+                for field, wanted in wanted_probe[key].items():
+                    self.assert_close(probe[key][field], wanted, tolerance[key] * wanted)
+        for name, prediction in expected.get("predict", {}).items():
+            for key, bound in [("map", "predict_map"), ("linearized_std", "predict_std")]:
+                self.assert_close(summary["predict"][name][key] / prediction[key], 1,
+                                  tolerance[bound])
 
     def test_an_anisotropic_prior(self):
         self.check("subsurface-quad-p3", ranks=1)
