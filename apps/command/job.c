@@ -104,6 +104,19 @@ static InvStatus report_profile(Run *run) {
   return INV_SUCCESS;
 }
 
+static InvStatus report_traffic(Run *run) {
+  InvReport *report = NULL;
+  TRY_LIBRARY(run->app, NULL, inv_context_traffic(run->app->context, &report));
+  const char *name = NULL;
+  for (int i = 0; (name = inv_report_name(report, i)); i++) {
+    int64_t count = 0;
+    const double *values = inv_report_array(report, name, &count);
+    json_numbers(json_object(run->summary, "traffic"), name, count, values);
+  }
+  inv_report_destroy(&report);
+  return INV_SUCCESS;
+}
+
 static InvStatus write_summary(Run *run, InvStatus outcome) {
   App *app = run->app;
   Folder *folder = &run->folder;
@@ -145,6 +158,7 @@ static InvStatus conduct(Run *run, const Options *options, const Job *job, Sched
   json_number(json_object(run->summary, "seconds"), "setup", clock_seconds());
   const InvStatus outcome = job->work(run, options, *schedule);
   if (options->profile) TRY(report_profile(run));
+  if (options->profile) TRY(report_traffic(run));
   return writes ? finish(run, outcome, had_summary) : outcome;
 }
 

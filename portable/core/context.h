@@ -18,6 +18,12 @@ typedef struct InvTimer InvTimer;
 
 enum { INV_MESSAGE_SIZE = 2048 };
 
+// What a rank has sent in halo exchanges and reduced in iterations, and how long it waited for
+// both.
+typedef struct {
+  double messages, message_bytes, reductions, waiting_seconds;
+} InvTraffic;
+
 struct InvContext {
   InvPool *pool;
   MPI_Comm comm;
@@ -27,6 +33,7 @@ struct InvContext {
   int group, groups;
   bool deterministic;
   InvDevice *device;
+  InvTraffic traffic;
 
   char message[INV_MESSAGE_SIZE];
   InvStatus agreed;   // the failure that every rank knows of, if it is the latest

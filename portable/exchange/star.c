@@ -128,6 +128,8 @@ static void start_transfer(InvStar *star, const Transfer *transfer) {
               peers->starts[p + 1] - peers->starts[p], transfer->item, peers->keys[p], TAG,
               star->context->comm, request++);
   peers = &transfer->from->peers;
+  star->context->traffic.messages += peers->count;
+  star->context->traffic.message_bytes += (double)transfer->bytes * transfer->from->positions.count;
   for (int32_t p = 0; p < peers->count; ++p)
     MPI_Isend(transfer->sent + peers->starts[p] * transfer->bytes,
               peers->starts[p + 1] - peers->starts[p], transfer->item, peers->keys[p], TAG,
@@ -136,7 +138,10 @@ static void start_transfer(InvStar *star, const Transfer *transfer) {
 
 static void finish_transfer(InvStar *star) {
   const int count = star->leaves.peers.count + star->roots.peers.count;
-  if (count > 0) MPI_Waitall(count, star->requests, MPI_STATUSES_IGNORE);
+  if (count == 0) return;
+  const double start = inv_clock();
+  MPI_Waitall(count, star->requests, MPI_STATUSES_IGNORE);
+  star->context->traffic.waiting_seconds += inv_clock() - start;
 }
 
 static InvStatus transfer_on_host(InvStar *star, InvPool *pool, const char *source,

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "exchange/traffic.h"
 #include "vector/vector.h"
 
 static void update(InvVector *y, const InvKernel *kernel, const void *operands) {
@@ -11,12 +12,6 @@ static void update(InvVector *y, const InvKernel *kernel, const void *operands) 
 static void reduce(const InvVector *y, const InvKernel *kernel, const void *operands,
                    double *results) {
   inv_parallel_reduce(y->layout->context, kernel, operands, y->layout->length, results);
-}
-
-static void combine_ranks(const InvVector *y, MPI_Op operation, int count, double *values) {
-  const InvContext *context = y->layout->context;
-  if (context->size > 1 && count > 0)
-    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, operation, context->comm);
 }
 
 void inv_vector_zero(InvVector *y) {
@@ -79,14 +74,14 @@ void inv_vector_dot_many(const InvVector *y, int count, InvVector *const *x, dou
            &group, sums);
     for (int k = 0; k < INV_VECTOR_GROUP && first + k < count; ++k) dots[first + k] = sums[k];
   }
-  combine_ranks(y, MPI_SUM, count, dots);
+  inv_combine_ranks(y->layout->context, INV_SUM, count, dots);
 }
 
 double inv_vector_dot(const InvVector *x, const InvVector *y) {
   double dot = 0;
   reduce(y, INV_KERNEL(inv_algebra_dot, y->precision), &(InvOperands){.y = y->data, .x = x->data},
          &dot);
-  combine_ranks(y, MPI_SUM, 1, &dot);
+  inv_combine_ranks(y->layout->context, INV_SUM, 1, &dot);
   return dot;
 }
 
@@ -99,7 +94,7 @@ double inv_vector_max_norm(const InvVector *x) {
   double own = 0;
   reduce(x, INV_KERNEL(inv_algebra_max_norm, x->precision), &(InvOperands){.y = x->data}, &own);
   double largest[] = {fmax(own, 0), isnan(own) ? 1 : 0};
-  combine_ranks(x, MPI_MAX, 2, largest);
+  inv_combine_ranks(x->layout->context, INV_MAX, 2, largest);
   return largest[1] > 0 ? NAN : largest[0];
 }
 

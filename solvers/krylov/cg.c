@@ -2,6 +2,7 @@
 // falling below the floor of the true one, so a tight tolerance ends there by itself.
 #include <math.h>
 
+#include "exchange/traffic.h"
 #include "krylov/krylov.h"
 #include "krylov/updates.h"
 
@@ -45,8 +46,7 @@ static InvStatus descend(Cg *cg, double *residual) {
   double square = 0;
   inv_parallel_reduce(context, INV_KERNEL(inv_cg_descend, krylov->precision), &descent,
                       krylov->layout->length, &square);
-  if (context->size > 1)
-    MPI_Allreduce(MPI_IN_PLACE, &square, 1, MPI_DOUBLE, MPI_SUM, context->comm);
+  inv_combine_ranks(context, INV_SUM, 1, &square);
   *residual = sqrt(square);
   return INV_SUCCESS;
 }

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "exchange/traffic.h"
 #include "nonlinear/entries.h"
 #include "nonlinear/stepper.h"
 
@@ -42,8 +43,7 @@ static void measure_norms(InvNewton *newton) {
                           layout->blocks[b].owned, &newton->squares[b][kind]);
     }
   }
-  MPI_Allreduce(MPI_IN_PLACE, newton->squares, NORM_KINDS * layout->block_count, MPI_DOUBLE,
-                MPI_SUM, layout->context->comm);
+  inv_combine_ranks(layout->context, INV_SUM, NORM_KINDS * layout->block_count, newton->squares);
 }
 
 static double ratio_of_squares(double above, double below) {

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sundials/sundials_config.h>
 
+#include "exchange/traffic.h"
 #include "nonlinear/entries.h"
 
 typedef struct Wrapper {
@@ -87,7 +88,7 @@ static double smallest(N_Vector x) {
                         layout->blocks[b].owned, &largest);
     if (layout->blocks[b].owned) lowest = fmin(lowest, -largest);
   }
-  MPI_Allreduce(MPI_IN_PLACE, &lowest, 1, MPI_DOUBLE, MPI_MIN, layout->context->comm);
+  inv_combine_ranks(layout->context, INV_MIN, 1, &lowest);
   return lowest;
 }
 
@@ -96,7 +97,7 @@ static double weighted_norm(N_Vector x, N_Vector weights) {
   const InvEntryReduction product = {0, block_of(x, 0), block_of(weights, 0)};
   double sum = 0;
   inv_parallel_reduce(layout->context, &inv_entries_squares_double, &product, layout->length, &sum);
-  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, layout->context->comm);
+  inv_combine_ranks(layout->context, INV_SUM, 1, &sum);
   return sqrt(sum);
 }
 

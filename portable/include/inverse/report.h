@@ -24,6 +24,9 @@ INV_API InvStatus inv_context_profile(InvContext *context, InvReport **report);
 /// Collective. The device's `launches`, `synchronizations`, `allocations`, `copies`, `copied_bytes`
 /// and `peak_bytes` so far, each on the rank that has the most.
 INV_API InvStatus inv_context_counters(InvContext *context, InvReport **report);
+/// Collective. Arrays with an entry for each rank: the `messages` and `message_bytes` that it has
+/// sent to neighbours, the `reductions` of its iterations, and its `waiting_seconds` in both.
+INV_API InvStatus inv_context_traffic(InvContext *context, InvReport **report);
 
 INV_END_C
 #endif

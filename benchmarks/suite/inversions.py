@@ -1,0 +1,69 @@
+"""The benchmark's MAP point and eigenvalues, beside hIPPYlibx's."""
+
+import json
+
+from suite.bench import CASE, Bench, Json, box, unknowns
+
+MAP_ONLY = "laplace=null"
+
+
+def expected_at(cells: int) -> Json:
+    return dict(json.loads((CASE / f"expected-{cells}.json").read_text()))
+
+
+def check_map(bench: Bench, name: str, summary: Json, expected: Json) -> None:
+    cost = expected["map"]["cost"]
+    bench.check(f"{name}: convergence", summary["map"]["converged"], True, 0)
+    bench.check(f"{name}: the cost", summary["map"]["cost"], cost, 1e-8 * cost)
+
+
+def stage_seconds(summary: Json, stage: str) -> float:
+    entry = summary["profile"][stage]
+    return float(entry["seconds"] / entry["calls"])
+
+
+def search(bench: Bench) -> None:
+    for cells, least in [(16, 15), (32, 100)]:
+        name, sets = f"{cells}^3", (box(cells), MAP_ONLY)
+        mixed, double = bench.inverse(*sets), bench.inverse(*sets, "solver.precision=double")
+        peer = bench.hippylibx(*sets) if bench.options.peers and not bench.quick else None
+        seconds = min(run["seconds"]["map"] for run in (mixed, bench.inverse(*sets)))
+        for run in filter(None, (mixed, double, peer)):
+            check_map(bench, name, run, expected_at(cells))
+        bench.check(f"{name}: the cost in mixed precision", mixed["map"]["cost"],
+                    double["map"]["cost"], 1e-9 * double["map"]["cost"])
+        bench.record(f"{name}, mixed precision", seconds, "s", search=mixed["map"])
+        bench.record(f"{name}, double precision", double["seconds"]["map"], "s")
+        if peer:
+            bench.record(f"{name} against hIPPYlibx", peer["seconds"]["map"] / seconds, "times",
+                         least=least, peer_seconds=peer["seconds"]["map"])
+
+
+def laplace(bench: Bench) -> None:
+    ours, expected = bench.inverse(box(16)), expected_at(16)
+    pairs = zip(ours["laplace"]["eigenvalues"], expected["laplace"]["eigenvalues"], strict=True)
+    for index, (value, wanted) in enumerate(pairs):
+        bench.check(f"eigenvalue {index}", value, wanted,
+                    expected["tolerance"]["eigenvalues"] * (1 + wanted))
+    bench.record("50 eigenpairs at 16^3", ours["laplace"]["hessian_actions"], "actions", most=130)
+    bench.record("the Laplace stage at 16^3", ours["seconds"]["laplace"], "s")
+    if bench.options.peers and not bench.quick:
+        peer = bench.hippylibx(box(16), "laplace.oversampling=20")["seconds"]["laplace"]
+        bench.record("against hIPPYlibx's double pass", peer / ours["seconds"]["laplace"], "times",
+                     least=30, peer_seconds=peer)
+
+
+def growth(bench: Bench) -> None:
+    """How the time and the memory for each unknown grow with the mesh."""
+    before = None
+    for cells in (16, 32) if bench.quick else (32, 64, 128):
+        run = bench.inverse(box(cells), MAP_ONLY)
+        bench.check(f"{cells}^3: convergence", run["map"]["converged"], True, 0)
+        action = 1e9 * stage_seconds(run, "Hessian action") / unknowns(run)
+        bench.record(f"{cells}^3, the MAP point", run["seconds"]["map"], "s", search=run["map"])
+        bench.record(f"{cells}^3, a Hessian action", action, "ns/unknown")
+        if before and not bench.quick:
+            bench.record(f"{cells}^3 over {cells // 2}^3", action / before, "times", most=1.3)
+        bench.record(f"{cells}^3, peak memory", run["peak_memory_bytes"] / unknowns(run),
+                     "B/unknown", most=300 if cells >= 64 else None)
+        before = action
