@@ -23,7 +23,7 @@ struct InvLinearSolver {
   Instance instances[INV_MOST_METHODS];
   int current;
   // A failure may be the fault of one trial point, so the preferred method gets another chance
-  // after `patience` updates, which doubles while it keeps failing.
+  // after `patience` updates, which grows while it keeps failing.
   int64_t patience, retry_version;
   InvConstants *constants;
   InvVector *b;
@@ -59,6 +59,7 @@ void inv_linear_solver_set_zero_mean(InvLinearSolver *solver, int component) {
 
 InvStatus inv_linear_solver_update(InvLinearSolver *solver, const InvArguments *arguments) {
   solver->system.arguments = *arguments;
+  if (solver->current == 0) solver->patience = 1;
   if (++solver->system.version >= solver->retry_version) solver->current = 0;
   return INV_SUCCESS;
 }

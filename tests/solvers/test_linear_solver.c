@@ -255,6 +255,20 @@ static void advection_limits_the_levels(void **state) {
   assert_solves(c, "algebraic", 20);
 }
 
+static void advection_may_grow_after_the_levels_are_chosen(void **state) {
+  (void)state;
+  System *system = create((Case){.density = "0.01 * dot(grad(u), grad(p)) + u * grad(u)[0] * p",
+                                 "direct=false",
+                                 .cells = 32,
+                                 .walls = "1,2,3,4"});
+  const char *const speeds[] = {"0", "1", "1", "8", "0"};
+  for (size_t s = 0; s < sizeof speeds / sizeof *speeds; s++) {
+    update(system, speeds[s]);
+    assert_recovers(system, INV_TRANSPOSED, 1e-12, 1e-8);
+    assert_in_range(inv_linear_solver_iterations(system->solver), 1, 150);
+  }
+}
+
 static void gmres_stops_at_the_floor_that_contrast_sets(void **state) {
   (void)state;
   System *system = create((Case){
@@ -364,6 +378,7 @@ INV_TEST_MAIN(cmocka_unit_test(a_lack_of_memory_reaches_every_rank),
               cmocka_unit_test(contrast_does_not_spoil_a_loose_solve),
               cmocka_unit_test(slow_convergence_strengthens_the_cycle),
               cmocka_unit_test(advection_limits_the_levels),
+              cmocka_unit_test(advection_may_grow_after_the_levels_are_chosen),
               cmocka_unit_test(gmres_stops_at_the_floor_that_contrast_sets),
               cmocka_unit_test(the_solver_survives_a_matrix_that_is_not_finite),
               cmocka_unit_test(singular_problems_are_named),
