@@ -43,7 +43,7 @@ static void measure_norms(InvNewton *newton) {
                           layout->blocks[b].owned, &newton->squares[b][kind]);
     }
   }
-  inv_combine_ranks(layout->context, INV_SUM, NORM_KINDS * layout->block_count, newton->squares);
+  inv_combine_ranks(layout->context, INV_SUM, NORM_KINDS * layout->block_count, *newton->squares);
 }
 
 static double ratio_of_squares(double above, double below) {
