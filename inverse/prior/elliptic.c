@@ -139,6 +139,7 @@ static InvStatus solve_a(InvElliptic *elliptic, double tolerance, const InvVecto
     InvLinearSolver *solver;
     INV_TRY(inv_linear_solver_create(elliptic->pool, elliptic->a.integral, NULL, elliptic->settings,
                                      "prior", &solver));
+    inv_linear_solver_set_lasting(solver);
     INV_TRY(inv_linear_solver_update(solver, &elliptic->arguments));
     elliptic->solver = solver;
   }

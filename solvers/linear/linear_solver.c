@@ -57,6 +57,10 @@ void inv_linear_solver_set_zero_mean(InvLinearSolver *solver, int component) {
   solver->system.floating[component] = solver->system.any_floats = true;
 }
 
+void inv_linear_solver_set_lasting(InvLinearSolver *solver) {
+  solver->system.lasting = true;
+}
+
 InvStatus inv_linear_solver_update(InvLinearSolver *solver, const InvArguments *arguments) {
   solver->system.arguments = *arguments;
   if (solver->current == 0) solver->patience = 1;

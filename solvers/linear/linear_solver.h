@@ -20,6 +20,9 @@ InvStatus inv_linear_solver_create(InvPool *pool, InvIntegral *integral,
 // Before the first solve. Gives a zero mean to a component that the block and its transpose fix
 // only up to a constant; the part of a right-hand side that no solution balances is then dropped.
 void inv_linear_solver_set_zero_mean(InvLinearSolver *solver, int component);
+// Says that the operator will serve very many solves. Where multigrid converges quickly, loose
+// solves are then a fixed polynomial of cycles.
+void inv_linear_solver_set_lasting(InvLinearSolver *solver);
 // Linearizes anew. The arguments' vectors must keep their values until the next update, since a
 // fallback reads them again.
 InvStatus inv_linear_solver_update(InvLinearSolver *solver, const InvArguments *arguments);

@@ -4,6 +4,7 @@
 // iteration, and a loose one runs in single precision throughout, once that has proved accurate.
 #include <math.h>
 
+#include "krylov/chebyshev.h"
 #include "linear/cycle.h"
 #include "linear/method.h"
 
@@ -11,6 +12,8 @@ static const double tightest_in_single = 1e-7;
 // Beyond this, rounding in a stiff region can outweigh its coupling to a soft one around it.
 static const double most_contrast = 1e8;
 enum { UPDATES_OF_DISTRUST = 4 };
+// Beyond this degree CG is clearly faster than a fixed polynomial.
+enum { HIGHEST_DEGREE = 6 };
 
 typedef struct {
   InvSystem *system;
@@ -24,6 +27,8 @@ typedef struct {
   double single_error; // relative, of the last loose solve that was checked since the update
   int distrust;        // the updates before single precision gets another try
   bool warned;
+  InvSpectrum interval; // of the cycle on a lasting operator, once `has_interval`
+  bool has_interval;
 } Multigrid;
 
 static InvStatus create_with(InvPool *pool, InvSystem *system, InvPrecision precision,
@@ -78,6 +83,7 @@ static InvStatus create_mixed(InvPool *pool, InvSystem *system, void **self) {
 static InvStatus update_mixed(void *self) {
   Multigrid *method = self;
   method->single_error = INFINITY;
+  method->has_interval = false;
   if (method->distrust) method->distrust--;
   INV_TRY(inv_cycle_update(&method->cycle));
   const double contrast = inv_multigrid_contrast(method->cycle.multigrid);
@@ -111,12 +117,24 @@ static InvStatus measure_error(Multigrid *method, const InvSolve *solve) {
   return INV_SUCCESS;
 }
 
+static InvStatus iterate_in_single(Multigrid *method, InvSolve *solve) {
+  if (method->system->lasting && method->single.bilinear->symmetric) {
+    if (!method->has_interval)
+      INV_TRY(inv_chebyshev_find_interval(&method->loose, method->system->essential,
+                                          &method->interval));
+    method->has_interval = true;
+    if (inv_chebyshev_degree(method->interval, solve->tolerance) <= HIGHEST_DEGREE)
+      return inv_krylov_chebyshev(&method->loose, method->interval, solve);
+  }
+  return iterate_mixed(method, &method->loose, solve);
+}
+
 // Sets `distrust` if the result is not to be trusted.
 static InvStatus solve_in_single(Multigrid *method, InvSolve *solve) {
   const double allowed = allowed_error(solve->tolerance);
   INV_TRY(inv_stored_form_refresh(&method->single));
   method->loose.scale = method->single.bilinear->scale;
-  INV_TRY(iterate_mixed(method, &method->loose, solve));
+  INV_TRY(iterate_in_single(method, solve));
   if (method->single_error <= allowed) return INV_SUCCESS;
   INV_TRY(measure_error(method, solve));
   if (!(method->single_error <= allowed)) {

@@ -28,6 +28,7 @@ struct InvSystem {
   InvStoredForm exact; // in double precision, under the true rule
   bool *floating;      // by component: whether it has a zero mean, for want of a level
   bool any_floats;
+  bool lasting;
 };
 
 InvStatus inv_stored_form_create(InvPool *pool, InvSystem *system, InvPrecision precision,

@@ -1,11 +1,11 @@
 #include "multigrid/smoother.h"
 
-#include <lapacke.h>
 #include <math.h>
 
+#include "krylov/spectrum.h"
 #include "multigrid/smoother_kernels.h"
 
-enum { ESTIMATE_STEPS = 10 };
+enum { POWER_STEPS = 20 };
 
 // The estimates approach the largest eigenvalue from below.
 static const double safety = 1.1;
@@ -21,38 +21,28 @@ InvStatus inv_smoother_set_up(InvPool *pool, const InvLayout *layout, InvPrecisi
   return INV_SUCCESS;
 }
 
-// The largest Ritz value of a few steps of Jacobi-preconditioned CG. Starting from a residual in
-// the operator's range gives every region its share, whatever the contrast.
+static InvStatus apply_jacobi(void *inverse, InvTranspose transpose, const InvVector *x,
+                              InvVector *y) {
+  (void)transpose;
+  inv_vector_multiply(y, inverse, x);
+  return INV_SUCCESS;
+}
+
+// Starting from a residual in the operator's range gives every region its share, whatever the
+// contrast.
 static InvStatus estimate_by_lanczos(InvSmoother *s, InvVector *residual) {
-  double diagonal[ESTIMATE_STEPS], off_diagonal[ESTIMATE_STEPS], last_rho = 0, last_alpha = 1;
-  InvVector *direction = s->step;
+  InvSpectrum spectrum;
   INV_TRY(inv_operator_apply(s->matrix, INV_PLAIN, s->noise, residual));
-  inv_vector_zero(direction);
-  int steps = 0;
-  for (double first_rho = 0; steps < ESTIMATE_STEPS; steps++) {
-    inv_vector_multiply(s->product, s->diagonal, residual);
-    const double rho = inv_vector_dot(s->product, residual), beta = steps ? rho / last_rho : 0;
-    if (!steps) first_rho = rho;
-    if (!(rho / first_rho > 1e-10)) break;
-    inv_vector_axpby(direction, 1, s->product, beta);
-    INV_TRY(inv_operator_apply(s->matrix, INV_PLAIN, direction, s->product));
-    const double alpha = rho / inv_vector_dot(direction, s->product);
-    if (!(alpha > 0 && isfinite(alpha))) break;
-    inv_vector_axpy(residual, -alpha, s->product);
-    diagonal[steps] = 1 / alpha + beta / last_alpha;
-    if (steps) off_diagonal[steps - 1] = sqrt(beta) / last_alpha;
-    last_rho = rho;
-    last_alpha = alpha;
-  }
-  const bool found = steps && !LAPACKE_dsterf_work(steps, diagonal, off_diagonal);
-  s->largest = found ? diagonal[steps - 1] : 0;
+  INV_TRY(inv_estimate_spectrum(s->matrix, (InvOperator){apply_jacobi, s->diagonal}, 1e-10,
+                                (InvVector *[]){residual, s->step, s->product}, &spectrum));
+  s->largest = spectrum.highest;
   return INV_SUCCESS;
 }
 
 static InvStatus estimate_by_powers(InvSmoother *s, InvVector *iterate) {
   inv_vector_copy(iterate, 1, s->noise);
   s->largest = inv_vector_norm(iterate);
-  for (int step = 0; step < 2 * ESTIMATE_STEPS && s->largest > 0; step++) {
+  for (int step = 0; step < POWER_STEPS && s->largest > 0; step++) {
     inv_vector_copy(s->step, 1 / s->largest, iterate);
     INV_TRY(inv_operator_apply(s->matrix, INV_PLAIN, s->step, s->product));
     inv_vector_multiply(iterate, s->diagonal, s->product);

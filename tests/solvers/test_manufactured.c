@@ -37,25 +37,32 @@ static double error_of(InvPde *pde, const InvArguments *at) {
   return sqrt(value);
 }
 
+static InvLinearSolver *create_solver(InvPde *pde, const InvArguments *at) {
+  InvIntegral *residual;
+  InvSolverSettings *settings;
+  InvLinearSolver *solver;
+  assert_ok(inv_pde_get_residual(pde, 0, &residual));
+  assert_ok(inv_solver_settings_create(test_pool(), &settings));
+  assert_ok(inv_solver_settings_set(settings, "method", "multigrid"));
+  assert_ok(
+      inv_linear_solver_create(test_pool(), residual, &pde->essential, settings, "u", &solver));
+  assert_ok(inv_linear_solver_update(solver, at));
+  return solver;
+}
+
 static Outcome solve(InvPde *pde, double tolerance) {
   const InvFields *fields = pde->signature.state;
   InvVector *u = noise_vector(fields, 0, 0), *b = noise_vector(fields, 0, 0);
   InvVector *step = noise_vector(fields, 0, 0);
   const InvArguments at = {.vectors = {[INV_SLOT_STATE] = u}};
   InvIntegral *residual;
-  InvSolverSettings *settings;
-  InvLinearSolver *solver;
   assert_ok(inv_pde_interpolate(pde, "u", "sin(phase)", u));
   inv_vector_copy(step, 1, u);
   inv_vector_zero_at(step, &pde->essential);
   inv_vector_axpy(u, -1, step);
   assert_ok(inv_pde_get_residual(pde, 0, &residual));
   assert_ok(inv_integral_add_derivative(residual, INV_SLOT_ADJOINT, 0, &at, b));
-  assert_ok(inv_solver_settings_create(test_pool(), &settings));
-  assert_ok(inv_solver_settings_set(settings, "method", "multigrid"));
-  assert_ok(
-      inv_linear_solver_create(test_pool(), residual, &pde->essential, settings, "u", &solver));
-  assert_ok(inv_linear_solver_update(solver, &at));
+  InvLinearSolver *solver = create_solver(pde, &at);
   assert_ok(inv_linear_solver_solve(solver, INV_PLAIN, tolerance, b, step));
   inv_vector_axpy(u, -1, step);
   return (Outcome){error_of(pde, &at), inv_linear_solver_iterations(solver)};
@@ -85,5 +92,25 @@ static void iterations_do_not_grow_with_the_mesh(void **state) {
   }
 }
 
-INV_TEST_MAIN(cmocka_unit_test(the_error_falls_with_one_more_than_the_order),
+static void a_lasting_operator_gets_a_linear_and_symmetric_solve(void **state) {
+  (void)state;
+  InvPde *pde = create_pde(0, 1, 48, BOX_ALIGNED);
+  InvVector *b[2], *x[2], *exact = noise_vector(pde->signature.state, 0, 0);
+  InvLinearSolver *solver = create_solver(pde, &(InvArguments){0});
+  inv_linear_solver_set_lasting(solver);
+  for (int i = 0; i < 2; i++) {
+    b[i] = noise_vector(pde->signature.state, 1, i + 1);
+    x[i] = noise_vector(pde->signature.state, 0, 0);
+    assert_ok(inv_linear_solver_solve(solver, INV_PLAIN, 1e-2, b[i], x[i]));
+  }
+  // CG stopped this early would be unsymmetric in the fourth digit.
+  assert_near(inv_vector_dot(b[0], x[1]), inv_vector_dot(b[1], x[0]),
+              1e-6 * inv_vector_dot(b[0], x[0]));
+  assert_ok(inv_linear_solver_solve(solver, INV_PLAIN, 1e-6, b[0], x[0]));
+  assert_ok(inv_linear_solver_solve(solver, INV_PLAIN, 1e-13, b[0], exact));
+  assert_near(relative_distance(x[0], 1, exact), 0, 1e-5);
+}
+
+INV_TEST_MAIN(cmocka_unit_test(a_lasting_operator_gets_a_linear_and_symmetric_solve),
+              cmocka_unit_test(the_error_falls_with_one_more_than_the_order),
               cmocka_unit_test(iterations_do_not_grow_with_the_mesh))

@@ -1,0 +1,48 @@
+#include "krylov/chebyshev.h"
+
+#include <math.h>
+
+InvStatus inv_chebyshev_find_interval(InvKrylov *krylov, const InvIndexSet *essential,
+                                      InvSpectrum *interval) {
+  INV_TRY(inv_krylov_reserve(krylov, 3));
+  inv_vector_randomize(krylov->work[0], 0, 0);
+  inv_vector_zero_at(krylov->work[0], essential);
+  INV_TRY(
+      inv_estimate_spectrum(krylov->matrix, krylov->preconditioner, 1e-40, krylov->work, interval));
+  const double margin = 0.02 * (interval->highest - interval->lowest) + 1e-6 * interval->highest;
+  *interval = (InvSpectrum){interval->lowest - margin, interval->highest + margin};
+  return INV_SUCCESS;
+}
+
+double inv_chebyshev_degree(InvSpectrum interval, double tolerance) {
+  if (!(interval.lowest > 0)) return INFINITY;
+  const double distance =
+      (interval.highest + interval.lowest) / (interval.highest - interval.lowest);
+  return fmax(1, ceil(acosh(fmax(1, 1 / tolerance)) / acosh(distance)));
+}
+
+InvStatus inv_krylov_chebyshev(InvKrylov *krylov, InvSpectrum interval, InvSolve *solve) {
+  INV_TRY(inv_krylov_reserve(krylov, 4));
+  InvVector *residual = krylov->work[0], *step = krylov->work[1], *image = krylov->work[2];
+  InvVector *x = krylov->work[3];
+  const double centre = (interval.highest + interval.lowest) / 2, radius = centre - interval.lowest;
+  const int degree = (int)inv_chebyshev_degree(interval, solve->tolerance);
+  double rho = radius / centre, weight = 1 / centre, momentum = 0;
+  inv_vector_copy(residual, 1 / solve->b_norm, solve->b);
+  for (int k = 0; k < degree; k++) {
+    if (k) {
+      INV_TRY(inv_operator_apply(krylov->matrix, INV_PLAIN, step, image));
+      inv_vector_axpy(residual, -1, image);
+    }
+    INV_TRY(inv_operator_apply(krylov->preconditioner, INV_PLAIN, residual, image));
+    inv_vector_axpby(step, weight, image, momentum);
+    inv_vector_axpby(x, 1, step, k ? 1 : 0);
+    const double next = 1 / (2 * centre / radius - rho);
+    momentum = rho * next;
+    weight = 2 * next / radius;
+    rho = next;
+  }
+  solve->iterations += degree;
+  inv_vector_copy(solve->x, solve->b_norm * krylov->scale, x);
+  return INV_SUCCESS;
+}
