@@ -47,6 +47,8 @@ static InvStatus pass_setting(const Case *problem, const Node *node, const char 
   }
   const char *value = NULL;
   TRY(read_text(app, node, &value));
+  if (words_contain("True TRUE yes Yes", value)) value = "true";
+  if (words_contain("False FALSE no No", value)) value = "false";
   return node_blame_library(app, node, inv_model_set(problem->model, name, value));
 }
 

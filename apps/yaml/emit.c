@@ -1,10 +1,11 @@
 // From a tree back to YAML.
+#include <string.h>
 #include <yaml.h>
 
 #include "base/text.h"
 #include "yaml/node.h"
 
-enum { LINE_WIDTH = 100, LONGEST_FLOW_MAP = 4 };
+enum { UNLIMITED_WIDTH = -1, LONGEST_FLOW_MAP = 4, LONGEST_FLOW_TEXT = 40 };
 
 static int add_output(void *text, unsigned char *bytes, size_t size) {
   text_add(text, "%.*s", (int)size, (const char *)bytes);
@@ -12,6 +13,7 @@ static int add_output(void *text, unsigned char *bytes, size_t size) {
 }
 
 static bool is_small(const Node *node) {
+  if (node->kind == NODE_SCALAR) return strlen(node->text) <= LONGEST_FLOW_TEXT;
   for (EACH(child, node))
     if (child->kind == NODE_MAP || !is_small(child)) return false;
   return node->kind != NODE_MAP || (node->count <= LONGEST_FLOW_MAP && node->parent);
@@ -53,7 +55,7 @@ InvStatus node_emit(App *app, const Node *root, const char **result) {
   if (done && (done = yaml_document_initialize(&document, NULL, NULL, NULL, 1, 1))) {
     yaml_emitter_set_output(&emitter, add_output, &text);
     yaml_emitter_set_unicode(&emitter, 1);
-    yaml_emitter_set_width(&emitter, LINE_WIDTH);
+    yaml_emitter_set_width(&emitter, UNLIMITED_WIDTH);
     done = add_node(&document, root);
     if (done)
       done = yaml_emitter_dump(&emitter, &document) && yaml_emitter_flush(&emitter);

@@ -17,6 +17,7 @@ SETTINGS = [
     (["mesh.refine=25"], "too many"),
     (["mesh.box.cells=[4, 4, 4]"], "takes 2 counts"),
     (["state.u.dirichlet.0.where=[left]"], "xmin"),
+    (["state.u.dirichlet.0.value=log(x - 5)"], "not finite"),  # found only by the solve
     (["state.u.initial=1"], "no `time`"),
     (["residual.0.domain=exp(k) * p"], "residual.0.domain"),
     (["residual.0.at=[0, 0]"], "unknown key 'at'"),
