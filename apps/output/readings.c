@@ -12,6 +12,11 @@ static void add_quoted(Text *text, const char *cell) {
   text_add(text, "\"");
 }
 
+// The last cell's comma becomes the line's end.
+static void end_line(Text *text) {
+  if (text->data) text->data[text->length - 1] = '\n';
+}
+
 static bool is_kept(const Readings *readings, int column) {
   return readings->table.columns[column].used && column != readings->value_column &&
          column != readings->std_column;
@@ -22,7 +27,7 @@ static void add_header(Text *text, const Readings *readings, const NumberColumn 
     if (is_kept(readings, i)) text_add(text, "%s,", readings->table.columns[i].name);
   for (int i = 0; i < count; i++)
     if (more[i].values) text_add(text, "%s,", more[i].name);
-  text->data[text->length - 1] = '\n';
+  end_line(text);
 }
 
 static void add_row(Text *text, const Readings *readings, int64_t row, const NumberColumn *more,
@@ -41,7 +46,7 @@ static void add_row(Text *text, const Readings *readings, int64_t row, const Num
   }
   for (int i = 0; i < count; i++)
     if (more[i].values) text_add(text, "%.15g,", more[i].values[row]);
-  text->data[text->length - 1] = '\n';
+  end_line(text);
 }
 
 InvStatus write_readings(Folder *folder, const char *name, const Readings *readings,

@@ -24,7 +24,7 @@ const char *stage_keys(App *app);
 typedef struct Schedule Schedule;
 
 // The stages that the case names, prepared. Release the schedule even if this fails.
-InvStatus schedule_prepare(Run *run, Schedule **schedule);
+InvStatus schedule_prepare(Run *run, Schedule **result);
 InvStatus schedule_execute(Run *run, const Schedule *schedule);
 void schedule_release(const Schedule *schedule);
 

@@ -27,7 +27,7 @@ InvStatus node_parse(App *app, const char *source, bool numbered, const char *te
 // Applies "a.b.0.c=VALUE".
 InvStatus node_override(App *app, Node *root, const char *assignment);
 
-InvStatus node_emit(App *app, const Node *root, const char **text);
+InvStatus node_emit(App *app, const Node *root, const char **result);
 
 void node_append(Node *parent, Node *child);
 // The value of a key. Null if `map` is null or no map, or if the key is absent or has no value.

@@ -52,11 +52,8 @@ static void ordinary_files_read_like_clean_ones(void **state) {
       "Survey of x, 2024\nExported;today\n\nx,value\n# first\n0.5,-0.001 # odd\n\n,\n2,12.25\n",
       "# x value\n0.5 -0.001\n2 12.25\n",
       "# value, x\nx,value\n0.5,-0.001\n2,12.25\n",
-      "sep=;\nplace;reading\nx;value\nm;\xB0"
-      "C\n0.5;-0.001\n2;12.25\n",
-      "```csv\nx,value\n0.5,\xE2\x88\x92"
-      "0.001\n2,\xC2\xA0"
-      "12.25\n```\n",
+      "sep=;\nplace;reading\nx;value\nm;\260C\n0.5;-0.001\n2;12.25\n",
+      "```csv\nx,value\n0.5,\342\210\2220.001\n2,\302\24012.25\n```\n",
       "x,value,remark\n0.5,-0.001\n2,12.25,dry\n",
   };
   App *app = test_app();
