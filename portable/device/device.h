@@ -2,6 +2,7 @@
 #ifndef INV_DEVICE_DEVICE_H
 #define INV_DEVICE_DEVICE_H
 
+#include "device/crowding.h"
 #include "device/driver.h"
 #include "device/launch.h"
 
@@ -53,6 +54,7 @@ struct InvDevice {
   void *card;              // the driver's own
   InvMemoryCache *cache;
   int threads;
+  InvCrowding crowding;
   InvInstructionSet instructions;
   int32_t scratch_lanes;
   void *scratch;
@@ -81,7 +83,7 @@ const char *inv_find_driver(InvDeviceKind kind, const InvDriver **driver, int *c
 InvEntryFinder inv_find_entry;
 
 // Zeroes host memory, with the threads that will work on it.
-void inv_host_zero(const InvDevice *device, void *memory, size_t bytes);
+void inv_host_zero(InvDevice *device, void *memory, size_t bytes);
 
 // Recycles the driver's memory until the device's pool goes.
 InvStatus inv_memory_cache_create(InvDevice *device);

@@ -44,12 +44,17 @@ static InvStatus allocate_scratch(InvDevice *device, InvPool *pool, int32_t lane
   return inv_pool_allocate(pool, device->threads, scratch_bytes(lanes), scratch);
 }
 
-void inv_host_zero(const InvDevice *device, void *memory, size_t bytes) {
-  if (device->threads == 1 || bytes < PARALLEL_BYTES) {
+static int threads_for(InvDevice *device, bool enough_work) {
+  return enough_work ? inv_crowding_threads(&device->crowding, device->threads) : 1;
+}
+
+void inv_host_zero(InvDevice *device, void *memory, size_t bytes) {
+  const int threads = threads_for(device, bytes >= PARALLEL_BYTES);
+  if (threads == 1) {
     memset(memory, 0, bytes);
     return;
   }
-#pragma omp parallel num_threads(device->threads)
+#pragma omp parallel num_threads(threads)
   {
     const Range range = own_part((int64_t)bytes, CUT);
     memset((char *)memory + range.begin, 0, range.end - range.begin);
@@ -59,11 +64,12 @@ void inv_host_zero(const InvDevice *device, void *memory, size_t bytes) {
 static void run_for(InvDevice *device, const InvKernel *kernel, const void *arguments,
                     int64_t count) {
   InvRangeEntry *entry = kernel->ranges[device->instructions];
-  if (device->threads == 1 || count < PARALLEL_INDICES) {
+  const int threads = threads_for(device, count >= PARALLEL_INDICES);
+  if (threads == 1) {
     entry(arguments, 0, count, NULL);
     return;
   }
-#pragma omp parallel num_threads(device->threads)
+#pragma omp parallel num_threads(threads)
   {
     const Range range = own_part(count, CUT);
     entry(arguments, range.begin, range.end, NULL);
@@ -84,11 +90,12 @@ static int run_reduce(InvDevice *device, const InvKernel *kernel, const void *ar
                       int64_t count) {
   int parts = 1;
   while (parts < MOST_PARTS && count / parts / 2 >= PART_INDICES) parts *= 2;
-  if (device->threads == 1 || parts == 1) {
+  const int threads = threads_for(device, parts > 1);
+  if (threads == 1) {
     reduce_parts(device, kernel, arguments, count, parts, (Range){0, parts});
     return parts;
   }
-#pragma omp parallel num_threads(device->threads)
+#pragma omp parallel num_threads(threads)
   reduce_parts(device, kernel, arguments, count, parts, own_part(parts, 1));
   return parts;
 }
@@ -139,11 +146,12 @@ static void run_share(const InvDevice *device, const InvKernel *kernel, const vo
 
 static void run_teams(InvDevice *device, const InvKernel *kernel, const void *arguments,
                       InvLeague league) {
-  if (device->threads == 1 || league.batches < PARALLEL_BATCHES) {
+  const int threads = threads_for(device, league.batches >= PARALLEL_BATCHES);
+  if (threads == 1) {
     run_share(device, kernel, arguments, league, 0, 1);
     return;
   }
-#pragma omp parallel num_threads(device->threads)
+#pragma omp parallel num_threads(threads)
   run_share(device, kernel, arguments, league, omp_get_thread_num(), omp_get_num_threads());
 }
 
