@@ -131,6 +131,22 @@ InvStatus inv_model_add_observations(InvModel *model, InvObservations *observati
   return inv_misfit_add(model->observations, observations);
 }
 
+static InvStatus set_misfit(InvModel *model, InvExternalMisfit external) {
+  INV_TRY(check_unused(model, "a model's misfit"));
+  if (!external.misfit)
+    return INV_FAIL(model->context, INV_ERROR_INPUT, "the misfit's function is null");
+  if (!external.output) INV_TRY(new_vector(model, &external.output));
+  model->external = external;
+  return INV_SUCCESS;
+}
+
+InvStatus inv_model_set_misfit(InvModel *model, InvMisfitFunction misfit,
+                               InvGradientFunction gradient, InvHessianFunction hessian,
+                               void *user) {
+  const InvExternalMisfit external = {misfit, gradient, hessian, user, model->external.output};
+  return inv_agree(model->context, set_misfit(model, external));
+}
+
 InvStatus inv_model_solve(InvModel *model, const InvVector *parameter) {
   return inv_agree(model->context, inv_model_move_to_values(model, parameter));
 }

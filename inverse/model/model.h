@@ -6,6 +6,7 @@
 
 #include <inverse/map.h>
 
+#include "misfit/external.h"
 #include "misfit/misfit.h"
 #include "prior/prior.h"
 
@@ -37,6 +38,7 @@ struct InvModel {
   InvModelSettings settings;
   InvForward forward;
   InvMisfit *observations;
+  InvExternalMisfit external;
   InvSweeps *sweeps; // null before the first solve
 
   // The current point, once `solved`.

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "forward/pde_forward.h"
+#include "forward/stateless.h"
 #include "model/model.h"
 
 InvStatus inv_model_check_solved(const InvModel *model) {
@@ -18,7 +19,10 @@ static InvStatus prepare(InvModel *model) {
   if (model->sweeps) return INV_SUCCESS;
   const InvModelSettings *settings = &model->settings;
   InvSweeps *sweeps;
-  INV_TRY(inv_pde_forward_complete(model->pool, model->pde, settings->solver, &model->forward));
+  if (model->external.misfit && !model->forward.state->block_count)
+    model->forward.operations = &inv_stateless_operations;
+  else
+    INV_TRY(inv_pde_forward_complete(model->pool, model->pde, settings->solver, &model->forward));
   INV_TRY(inv_sweeps_create(model->pool, &model->forward, settings->tolerance, settings->memory,
                             &sweeps));
   model->sweeps = sweeps;
@@ -40,6 +44,7 @@ static InvStatus solve(InvModel *model) {
   INV_TRY(inv_sweeps_solve(model->sweeps, model->values,
                            inv_misfit_start(model->observations, model->values)));
   INV_TRY(inv_agree(model->context, inv_misfit_value(model->observations, &model->misfit)));
+  INV_TRY(inv_external_add_value(&model->external, model->values, &model->misfit));
   model->solved = true;
   inv_timer_add(model->context, "forward solve", start);
   return INV_SUCCESS;
@@ -89,6 +94,7 @@ InvStatus inv_model_update_misfit_gradient(InvModel *model) {
   inv_vector_zero(gradient);
   INV_TRY(inv_sweeps_add_gradient(
       model->sweeps, inv_misfit_differentiate(model->observations, gradient), gradient));
+  INV_TRY(inv_external_add_gradient(&model->external, model->values, gradient));
   apply_slope(model, gradient);
   if (!isfinite(inv_vector_max_norm(gradient)))
     return INV_FAIL(model->context, INV_ERROR_NOT_CONVERGED, "the gradient is not finite");
@@ -126,6 +132,8 @@ InvStatus inv_model_apply_misfit_hessian(InvModel *model, InvHessianKind kind, d
   const InvSource variation = inv_misfit_vary(model->observations, kind, product);
   INV_TRY(full ? inv_sweeps_add_hessian(model->sweeps, variation, product)
                : inv_sweeps_pull_back(model->sweeps, variation, tolerance, product));
+  INV_TRY(
+      inv_external_add_hessian(&model->external, model->values, kind, tolerance, step, product));
   apply_slope(model, product);
   if (full && model->slope) { // the exponential is its own second derivative
     inv_vector_multiply(step, model->prior->logarithmic, direction);

@@ -8,6 +8,7 @@
 #include <inverse/matrix.h>
 #include <inverse/mcmc.h>
 #include <inverse/mesh.h>
+#include <inverse/misfit.h>
 #include <inverse/model.h>
 #include <inverse/observations.h>
 #include <inverse/pde.h>
