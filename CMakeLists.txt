@@ -14,6 +14,7 @@ include(tools/cmake/Dependencies.cmake)
 include(tools/cmake/Gpu.cmake)
 include(tools/cmake/Kernels.cmake)
 include(tools/cmake/Layers.cmake)
+include(tools/cmake/OwnKernels.cmake)
 
 inv_add_layer(portable USES MPI::MPI_C OpenMP::OpenMP_C Random123::Random123 ${CMAKE_DL_LIBS} m)
 inv_add_layer(fem ABOVE portable USES HYPRE::HYPRE METIS::METIS LAPACKE::LAPACKE)

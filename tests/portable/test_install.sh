@@ -28,6 +28,11 @@ shared/from_cpp
 "$cmake" --build static --target static_inversion
 static/static_inversion
 
+echo 'The installed examples, one of which has kernels of its own:'
+"$cmake" -S prefix/share/doc/inverse/examples -B examples -DCMAKE_PREFIX_PATH="$folder/prefix" >/dev/null
+"$cmake" --build examples
+examples/example_own_kernel
+
 echo 'With pkg-config:'
 export PKG_CONFIG_PATH=$folder/prefix/lib/pkgconfig
 read -r -a flags < <(pkg-config --cflags inverse)

@@ -12,6 +12,22 @@ install(TARGETS inverse_shared inverse_static EXPORT inverse
 foreach(layer IN LISTS INV_LAYERS)
   install(DIRECTORY ${layer}/include/ TYPE INCLUDE OPTIONAL)
 endforeach()
+# What inv_target_kernels needs, here for a subproject and below for the installed package.
+set_property(GLOBAL PROPERTY INV_KERNEL_HEADERS ${PROJECT_SOURCE_DIR}/portable)
+set_property(GLOBAL PROPERTY INV_KERNEL_VERSION ${PROJECT_VERSION})
+set(INV_KERNEL_PROPERTIES "")
+foreach(name VARIANTS GPU_VENDORS CUDA_ARCHITECTURES HIP_ARCHITECTURES)
+  set_property(GLOBAL PROPERTY INV_KERNEL_${name} "${INV_${name}}")
+  string(APPEND INV_KERNEL_PROPERTIES
+         "set_property(GLOBAL PROPERTY INV_KERNEL_${name} \"${INV_${name}}\")\n")
+endforeach()
+install(FILES portable/device/kernel.h portable/device/kernel_types.h portable/device/descriptor.h
+        DESTINATION ${package_folder}/kernels/device)
+install(DIRECTORY portable/device/mapping DESTINATION ${package_folder}/kernels/device)
+install(FILES ${templates}/OwnKernels.cmake ${templates}/Kernels.cmake ${templates}/Gpu.cmake
+        DESTINATION ${package_folder})
+install(DIRECTORY apps/api/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
+
 get_property(plugins GLOBAL PROPERTY INV_PLUGINS_inverse)
 install(PROGRAMS ${plugins} TYPE LIB)
 if(TARGET inverse)

@@ -3,6 +3,7 @@
 #define INVERSE_INVERSE_H
 
 #include <inverse/context.h>
+#include <inverse/kernel.h>
 #include <inverse/laplace.h>
 #include <inverse/map.h>
 #include <inverse/matrix.h>

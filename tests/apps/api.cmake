@@ -1,0 +1,12 @@
+# The examples of the C API check their own answers.
+add_subdirectory(${PROJECT_SOURCE_DIR}/apps/api examples)
+get_property(examples DIRECTORY ${PROJECT_SOURCE_DIR}/apps/api PROPERTY BUILDSYSTEM_TARGETS)
+list(FILTER examples EXCLUDE REGEX "_kernels$|-") # the kernels' objects and plug-ins
+foreach(example IN LISTS examples)
+  inv_add_test(${example}.1 COMMAND ${example} LABELS apps one_rank)
+  inv_add_test(${example}.3 LABELS apps ranks COMMAND
+    ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:${example}>)
+endforeach()
+if(emulated IN_LIST INV_VARIANTS)
+  inv_add_test(example_own_kernel.emulated COMMAND example_own_kernel emulated LABELS apps emulated)
+endif()
