@@ -112,9 +112,10 @@ static int32_t claim_batch(const Rows *rows, int32_t batch, InvSlotRun *runs) {
 // The runs are found in the schedule's order, and stored in that of the batches.
 static InvStatus claim_rows(InvPool *temporary, InvSlotMap *map, const Rows *rows) {
   const int32_t batches = map->piece.cells->batches;
-  InvSlotRun *found = NULL;
+  InvSlotRun *found;
   int32_t *firsts;
   INV_TRY(INV_NEW(temporary, batches, &firsts));
+  INV_TRY(INV_NEW(temporary, 0, &found));
   INV_TRY(INV_NEW(map->staging, batches + 2, &map->run_starts));
   for (int c = 0; c < map->schedule->colour_starts[map->schedule->colours]; c++)
     for (int32_t batch = map->schedule->chunks[c][0]; batch < map->schedule->chunks[c][1];
