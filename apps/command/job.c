@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "archive/archive.h"
 #include "base/clock.h"
 
 // While a run works, the last one's summary waits under another name.
@@ -140,8 +141,8 @@ static InvStatus finish(Run *run, InvStatus outcome, bool had_summary) {
   Folder *folder = &run->folder;
   if (outcome == INV_ERROR_INPUT && had_summary && !folder->file_count)
     TRY(folder_move(folder, PREVIOUS_SUMMARY, SUMMARY));
-  if (outcome && outcome != INV_ERROR_NOT_CONVERGED && outcome != INV_ERROR_INTERRUPTED)
-    return outcome;
+  if (!stage_has_results(outcome)) return outcome;
+  if (run->archive) TRY(archive_write(run));
   TRY(paraview_write_fields(&run->paraview, &run->problem, folder));
   TRY(write_summary(run, outcome));
   return outcome;
@@ -153,6 +154,7 @@ static InvStatus conduct(Run *run, const Options *options, const Job *job, Sched
   if (writes) TRY(folder_open(run->app, options->out, &run->folder));
   describe(run, options);
   if (options->dry_run) return print_settings(run);
+  if (job->begin) TRY(job->begin(run, options, *schedule));
   const bool had_summary = writes && folder_has(&run->folder, SUMMARY);
   if (had_summary) TRY(folder_move(&run->folder, SUMMARY, PREVIOUS_SUMMARY));
   json_number(json_object(run->summary, "seconds"), "setup", clock_seconds());
@@ -167,6 +169,7 @@ InvStatus job_execute(App *app, const Options *options, const Job *job) {
   run.problem = (Case){.app = app, .use = job->use, .path = options->operands[0]};
   Schedule *schedule = NULL;
   const InvStatus status = conduct(&run, options, job, &schedule);
+  archive_destroy(run.archive);
   schedule_release(schedule);
   folder_close(&run.folder);
   case_destroy(&run.problem);

@@ -12,6 +12,8 @@ typedef struct {
   CaseUse use;
   // Changes or checks the tree before the case is built. May be null.
   InvStatus (*adjust)(Run *run, const Options *options);
+  // What may still refuse the run once the folder is held, and changes nothing there. May be null.
+  InvStatus (*begin)(Run *run, const Options *options, const Schedule *schedule);
   InvStatus (*work)(Run *run, const Options *options, const Schedule *schedule);
 } Job;
 

@@ -19,6 +19,9 @@ static const Option OPTIONS[] = {
     {"--threads", "N", "threads for each rank of the openmp device", AT(threads)},
     {"--max-time", "SECONDS", "stop at the first step after this, and write the results",
      AT(max_time)},
+    {"--resume", NULL, "go on from the folder's results.h5", AT(resume)},
+    {"--checkpoint", "SECONDS",
+     "the time between checkpoints (by default 2 or more, by their cost)", AT(checkpoint)},
     {"--ensemble", "G", "split the ranks into G groups, which share out the posterior's work",
      AT(ensemble)},
     {"--dry-run", NULL, "check the case, and print its settings and sizes", AT(dry_run)},
@@ -141,7 +144,7 @@ void options_print_help(App *app, const Command *const *commands, const Command 
   const char *accepted = accepted_options(app, command);
   for (const Option *option = OPTIONS; option < OPTIONS + COUNT_OF(OPTIONS); option++)
     if (words_contain(accepted, option->name))
-      app_print(app, "  %-19s %s",
+      app_print(app, "  %-21s %s",
                 app_format(app, "%s %s", option->name, option->value ? option->value : ""),
                 option->help);
 }

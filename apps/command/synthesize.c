@@ -82,7 +82,8 @@ static InvStatus work(Run *run, const Options *options, const Schedule *schedule
 }
 
 static InvStatus execute(App *app, const Options *options) {
-  return job_execute(app, options, &(Job){CASE_TO_SYNTHESIZE, adjust, work});
+  return job_execute(app, options,
+                     &(Job){.use = CASE_TO_SYNTHESIZE, .adjust = adjust, .work = work});
 }
 
 const Command SYNTHESIZE_COMMAND = {

@@ -59,6 +59,23 @@ void json_string(App *app, cJSON *parent, const char *key, const char *text) {
   add(parent, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
 }
 
+void json_copy(cJSON *parent, const char *key, const cJSON *item) {
+  if (cJSON_IsNumber(item)) json_number(parent, key, item->valuedouble);
+  if (!item || cJSON_IsNumber(item)) return;
+  cJSON *copy = add(parent, key, cJSON_Duplicate(item, false));
+  for (const cJSON *child = item->child; child; child = child->next)
+    json_copy(copy, child->string, child);
+}
+
+const cJSON *json_get(const cJSON *parent, const char *key) {
+  return cJSON_GetObjectItemCaseSensitive(parent, key);
+}
+
+double json_value(const cJSON *item) {
+  if (cJSON_IsRaw(item)) return strtod(item->valuestring, NULL);
+  return cJSON_IsNumber(item) ? item->valuedouble : NAN;
+}
+
 const char *json_text(App *app, const cJSON *root) {
   char *printed = cJSON_Print(root);
   const char *text = app_format(app, "%s\n", printed);

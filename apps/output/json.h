@@ -23,6 +23,13 @@ void json_bool(cJSON *parent, const char *key, bool value);
 // Null text is JSON's null.
 void json_string(App *app, cJSON *parent, const char *key, const char *text);
 
+// A copy of a parsed item, unless that is null.
+void json_copy(cJSON *parent, const char *key, const cJSON *item);
+
+// These read: the item under a key or null, and an item's number or NaN. Both accept null.
+const cJSON *json_get(const cJSON *parent, const char *key);
+double json_value(const cJSON *item);
+
 // The document, with a final newline.
 const char *json_text(App *app, const cJSON *root);
 

@@ -26,11 +26,15 @@ InvStatus paraview_read(const Case *problem, Paraview *paraview) {
   App *app = problem->app;
   const Node *output = node_get(problem->root, "output"), *list = node_get(output, "experiments");
   *paraview = (Paraview){.enabled = true,
+                         .archive = true,
+                         .report = true,
                          .frames = DEFAULT_FRAMES,
                          .samples = DEFAULT_SAMPLES,
                          .eigenvectors = DEFAULT_EIGENVECTORS};
-  TRY(read_keys(app, output, "", "fields frames experiments samples eigenvectors"));
+  TRY(read_keys(app, output, "", "fields archive report frames experiments samples eigenvectors"));
   TRY(read_bool(app, node_get(output, "fields"), &paraview->enabled));
+  TRY(read_bool(app, node_get(output, "archive"), &paraview->archive));
+  TRY(read_bool(app, node_get(output, "report"), &paraview->report));
   TRY(read_integer(app, node_get(output, "frames"), 0, INT32_MAX, &paraview->frames));
   TRY(read_integer(app, node_get(output, "samples"), 0, MOST_VECTORS, &paraview->samples));
   TRY(read_integer(app, node_get(output, "eigenvectors"), 0, MOST_VECTORS,

@@ -7,6 +7,7 @@
 
 typedef struct {
   bool enabled;
+  bool archive, report;          // whether results.h5 and report.html are written
   int64_t frames;                // the most steps in a time series
   int64_t samples, eigenvectors; // of a Laplace approximation
   const char **experiments;

@@ -1,6 +1,7 @@
 // The stage that makes the Laplace approximation, and reports its standard deviations.
 #include <string.h>
 
+#include "archive/archive.h"
 #include "base/clock.h"
 #include "stages/posterior.h"
 
@@ -11,6 +12,7 @@ typedef struct {
   InvLaplace *laplace;
   uint64_t seed;
   bool variances; // of every dof
+  int rank;
 } Plan;
 
 static InvStatus set(void *laplace, const char *name, const char *value) {
@@ -36,11 +38,17 @@ static InvStatus prepare(Run *run, const Node *settings, void **result) {
   return check_double_pass(app, settings);
 }
 
-static InvStatus compute(Run *run, int *rank) {
+// Computes the pairs, or loads those that are kept.
+static InvStatus get_pairs(Run *run, int *rank) {
   App *app = run->app;
+  Archive *archive = run->archive;
   InvReport *report = NULL;
   const double start = clock_seconds();
-  TRY_LIBRARY(app, NULL, inv_laplace_compute(run->laplace, &report));
+  TRY_LIBRARY(app, NULL,
+              archive->kept[PART_EIGENPAIRS]
+                  ? inv_store_load_laplace(archive->store, run->laplace, &report)
+                  : inv_laplace_compute(run->laplace, &report));
+  archive->holds[PART_EIGENPAIRS] = true;
   json_number(json_object(run->summary, "seconds"), "eigenpairs", clock_seconds() - start);
   cJSON *entry = json_object(run->summary, "laplace");
   int64_t count = 0;
@@ -142,9 +150,15 @@ static InvStatus report_correlations(Run *run) {
   return INV_SUCCESS;
 }
 
+static const char *const LABELS[] = {"prior_std", "posterior_std", "posterior_std_error"};
+
+// Only samples have an error.
+static int count_labels(const char *method) {
+  return KINDS + (method && !strcmp(method, "monte-carlo"));
+}
+
 static InvStatus report_variances(Run *run) {
   static const char *const METHODS[] = {"exact", "monte-carlo", "randomized"};
-  static const char *const LABELS[] = {"prior_std", "posterior_std", "posterior_std_error"};
   App *app = run->app;
   Case *problem = &run->problem;
   InvVector *fields[COUNT_OF(LABELS)];
@@ -160,12 +174,31 @@ static InvStatus report_variances(Run *run) {
         app, report, "prior_trace posterior_trace trace_error", i, 1, false,
         json_object(json_object(entry, "traces"), problem->parameters[i].node->key));
   inv_report_destroy(&report);
-  for (int k = 0; k < KINDS + !strcmp(method, "monte-carlo"); k++)
+  for (int k = 0; k < count_labels(method); k++)
     paraview_add(app, &run->paraview, fields[k], LABELS[k]);
+  run->archive->holds[PART_VARIANCES] = true;
   return INV_SUCCESS;
 }
 
-static InvStatus add_vectors(Run *run, const Plan *plan, int rank) {
+static InvStatus restore(Run *run, void *self) {
+  Plan *plan = self;
+  Archive *archive = run->archive;
+  if (archive->kept[PART_EIGENPAIRS]) TRY(get_pairs(run, &plan->rank));
+  if (!archive->kept[PART_VARIANCES]) return INV_SUCCESS;
+  archive_recall(run, "laplace", "variance");
+  archive_recall(run, "laplace", "traces");
+  const cJSON *method = json_get(json_get(run->summary, "laplace"), "variance");
+  for (int k = 0; k < count_labels(cJSON_GetStringValue(method)); k++) {
+    InvVector *field = NULL;
+    TRY(case_new_parameter(&run->problem, &field));
+    TRY(archive_load_vector(run, LABELS[k], field));
+    paraview_add(run->app, &run->paraview, field, LABELS[k]);
+  }
+  archive->holds[PART_VARIANCES] = true;
+  return INV_SUCCESS;
+}
+
+static InvStatus add_vectors(Run *run, const Plan *plan) {
   App *app = run->app;
   Paraview *paraview = &run->paraview;
   InvVector *vector = NULL;
@@ -177,7 +210,7 @@ static InvStatus add_vectors(Run *run, const Plan *plan, int rank) {
     TRY_LIBRARY(app, NULL, inv_prior_sample(run->problem.prior, plan->seed, (uint64_t)i, vector));
     paraview_add(app, paraview, vector, app_format(app, "prior_sample_%d", i + 1));
   }
-  for (int i = 0; i < paraview->eigenvectors && i < rank; i++) {
+  for (int i = 0; i < paraview->eigenvectors && i < plan->rank; i++) {
     TRY(case_new_parameter(&run->problem, &vector));
     TRY_LIBRARY(app, NULL, inv_laplace_get_eigenvector(run->laplace, i, vector));
     paraview_add(app, paraview, vector, app_format(app, "eigenvector_%d", i + 1));
@@ -186,22 +219,28 @@ static InvStatus add_vectors(Run *run, const Plan *plan, int rank) {
 }
 
 static InvStatus execute(Run *run, void *self) {
-  const Plan *plan = self;
+  Plan *plan = self;
   const Case *problem = &run->problem;
-  int rank = 0;
-  TRY(compute(run, &rank));
+  const bool *kept = run->archive->kept;
+  if (!kept[PART_EIGENPAIRS]) {
+    TRY(get_pairs(run, &plan->rank));
+    TRY(archive_offer(run, false));
+  }
   for (int i = 0; i < problem->parameter_count; i++) {
     if (problem->probe_count) TRY(report_probes(run, &problem->parameters[i]));
     if (problem->parameters[i].numbers) TRY(report_numbers(run, &problem->parameters[i]));
   }
   TRY(report_correlations(run));
-  if (plan->variances) TRY(report_variances(run));
-  return run->paraview.enabled ? add_vectors(run, plan, rank) : INV_SUCCESS;
+  if (plan->variances && !kept[PART_VARIANCES]) TRY(report_variances(run));
+  return run->paraview.enabled ? add_vectors(run, plan) : INV_SUCCESS;
 }
 
 static void release(void *plan) {
   inv_laplace_destroy(&((Plan *)plan)->laplace);
 }
 
-const Stage LAPLACE_STAGE = {
-    .key = "laplace", .prepare = prepare, .execute = execute, .release = release};
+const Stage LAPLACE_STAGE = {.key = "laplace",
+                             .prepare = prepare,
+                             .restore = restore,
+                             .execute = execute,
+                             .release = release};

@@ -1,12 +1,15 @@
 // The stage that runs Markov chains. They follow the misfit, then each parameter at the probes and
 // its numbers, and then the predictions.
 
+#include <string.h>
+
+#include "archive/archive.h"
 #include "stages/posterior.h"
 
 typedef struct {
   InvMcmc *mcmc;
   Text header; // of the table of draws
-  int64_t width;
+  Draws *draws;
 } Plan;
 
 static InvStatus set(void *mcmc, const char *name, const char *value) {
@@ -14,10 +17,10 @@ static InvStatus set(void *mcmc, const char *name, const char *value) {
 }
 
 static void add_column(Plan *plan, const char *name) {
+  APPEND(plan->header.app, const char *, plan->draws->names, plan->draws->width, name);
   text_add(&plan->header, ",\"");
   for (; *name; name++) text_add(&plan->header, *name == '"' ? "\"%c" : "%c", *name);
   text_add(&plan->header, "\"");
-  plan->width++;
 }
 
 static InvStatus watch(Run *run, Plan *plan, const Unknown *parameter) {
@@ -40,6 +43,8 @@ static InvStatus prepare(Run *run, const Node *settings, void **result) {
   Plan *plan = *result = NEW(app, Plan, 1);
   TRY_LIBRARY(app, settings, inv_mcmc_create(problem->model, run->laplace, &plan->mcmc));
   TRY(pass_settings(app, settings, set, plan->mcmc));
+  run->mcmc = plan->mcmc;
+  plan->draws = &run->draws;
   plan->header.app = app;
   text_add(&plan->header, "chain,sample");
   add_column(plan, "misfit");
@@ -84,17 +89,24 @@ static void summarize(Run *run, const InvReport *report) {
             100 * inv_report_number(report, "acceptance"));
 }
 
-static InvStatus write_draws(Run *run, const Plan *plan, const InvReport *report) {
-  const int64_t chains = (int64_t)inv_report_number(report, "chains");
-  const double thinning = inv_report_number(report, "thinning");
+static void keep_draws(App *app, const InvReport *report, Draws *draws) {
   int64_t count = 0;
-  const double *draws = inv_report_array(report, "draws", &count);
+  const double *values = inv_report_array(report, "draws", &count);
+  draws->chains = (int64_t)inv_report_number(report, "chains");
+  draws->rows = count / draws->width / draws->chains;
+  draws->thinning = inv_report_number(report, "thinning");
+  draws->values = memcpy(NEW(app, double, count), values, (size_t)count * sizeof *values);
+}
+
+static InvStatus write_draws(Run *run, const Plan *plan) {
+  const Draws *draws = plan->draws;
+  const double *value = draws->values;
   Text table = {.app = run->app};
   text_add(&table, "%s\n", text_string(&plan->header));
-  for (int64_t chain = 1; chain <= chains && run->app->rank == 0; chain++)
-    for (int64_t row = 1; row <= count / plan->width / chains; row++) {
-      text_add(&table, "%d,%.0f", (int)chain, thinning * (double)row);
-      for (int64_t q = 0; q < plan->width; q++) text_add(&table, ",%.10g", *draws++);
+  for (int64_t chain = 1; chain <= draws->chains && run->app->rank == 0; chain++)
+    for (int64_t row = 1; row <= draws->rows; row++) {
+      text_add(&table, "%d,%.0f", (int)chain, draws->thinning * (double)row);
+      for (int64_t q = 0; q < draws->width; q++) text_add(&table, ",%.10g", *value++);
       text_add(&table, "\n");
     }
   return folder_write(&run->folder, "chains.csv", table.data, table.length);
@@ -110,15 +122,32 @@ static InvStatus add_moments(Run *run, const Plan *plan) {
   return INV_SUCCESS;
 }
 
+static InvStatus restore(Run *run, void *plan) {
+  (void)plan;
+  if (!run->archive->kept[PART_CHAINS]) return INV_SUCCESS;
+  run->archive->holds[PART_CHAINS] = true;
+  return node_blame_library(run->app, NULL, inv_store_load_chains(run->archive->store, run->mcmc));
+}
+
+static int between_steps(void *self) {
+  Run *run = self;
+  run->archive->holds[PART_CHAINS] = true;
+  return archive_offer_in_chains(run);
+}
+
 static InvStatus execute(Run *run, void *self) {
   const Plan *plan = self;
   InvReport *report = NULL;
-  const InvStatus status = node_blame_library(run->app, NULL, inv_mcmc_run(plan->mcmc, &report));
+  inv_mcmc_set_progress(plan->mcmc, between_steps, run);
+  const InvStatus status =
+      archive_explain(run, node_blame_library(run->app, NULL, inv_mcmc_run(plan->mcmc, &report)));
+  run->archive->holds[PART_CHAINS] = !status || status == INV_ERROR_INTERRUPTED;
+  if (!run->archive->holds[PART_CHAINS]) inv_report_destroy(&report);
   if (!report) return status;
   summarize(run, report);
-  const InvStatus written = write_draws(run, plan, report);
+  keep_draws(run->app, report, plan->draws);
   inv_report_destroy(&report);
-  TRY(written);
+  TRY(write_draws(run, plan));
   if (run->paraview.enabled) TRY(add_moments(run, plan));
   return status;
 }
@@ -128,4 +157,4 @@ static void release(void *plan) {
 }
 
 const Stage MCMC_STAGE = {
-    .key = "mcmc", .prepare = prepare, .execute = execute, .release = release};
+    .key = "mcmc", .prepare = prepare, .restore = restore, .execute = execute, .release = release};

@@ -1,4 +1,5 @@
 // The stage that evaluates the predictions, with their uncertainty if there is an approximation.
+#include "archive/archive.h"
 #include "stages/posterior.h"
 
 static InvStatus add_term(InvPrediction *prediction, const Term *term) {
@@ -53,8 +54,7 @@ static InvStatus report_values(Run *run) {
   return INV_SUCCESS;
 }
 
-static InvStatus execute(Run *run, void *plan) {
-  (void)plan;
+static InvStatus evaluate(Run *run) {
   App *app = run->app;
   InvReport *report = NULL;
   int64_t count = run->prediction_count;
@@ -75,10 +75,33 @@ static InvStatus execute(Run *run, void *plan) {
   return INV_SUCCESS;
 }
 
+// What the chains add to the entries is theirs to add again.
+static InvStatus restore(Run *run, void *plan) {
+  (void)plan;
+  if (!run->archive->kept[PART_PREDICTIONS]) return INV_SUCCESS;
+  archive_recall(run, NULL, "predict");
+  for (int i = 0; i < run->prediction_count; i++)
+    cJSON_DeleteItemFromObjectCaseSensitive(prediction_entry(run, i), "mcmc");
+  run->archive->holds[PART_PREDICTIONS] = true;
+  return INV_SUCCESS;
+}
+
+static InvStatus execute(Run *run, void *plan) {
+  (void)plan;
+  if (run->archive->kept[PART_PREDICTIONS]) return INV_SUCCESS;
+  if (run->laplace) TRY(archive_offer(run, false));
+  TRY(evaluate(run));
+  run->archive->holds[PART_PREDICTIONS] = true;
+  return INV_SUCCESS;
+}
+
 static void release(void *plan) {
   const Run *run = plan;
   for (int i = 0; i < run->prediction_count; i++) inv_prediction_destroy(&run->predictions[i]);
 }
 
-const Stage PREDICT_STAGE = {
-    .key = "predict", .prepare = prepare, .execute = execute, .release = release};
+const Stage PREDICT_STAGE = {.key = "predict",
+                             .prepare = prepare,
+                             .restore = restore,
+                             .execute = execute,
+                             .release = release};

@@ -7,11 +7,22 @@
 #include "output/json.h"
 #include "output/paraview.h"
 
+typedef struct Archive Archive;
+
+// What the chains follow, and its values once they have run.
+typedef struct {
+  const char **names;
+  int64_t width, chains, rows; // of `values[chains][rows][width]`
+  double thinning;
+  double *values;
+} Draws;
+
 typedef struct {
   App *app;
   Case problem;
   Folder folder;
   Paraview paraview;
+  Archive *archive;     // of `inverse run`
   cJSON *summary;       // the same on every rank, and written when the run ends
   InvVector *parameter; // the start, and then the MAP point
   double deadline;      // by clock_seconds
@@ -21,6 +32,8 @@ typedef struct {
   InvPrediction **predictions;
   const char **prediction_names;
   int prediction_count;
+  InvMcmc *mcmc;
+  Draws draws;
 } Run;
 
 // Adds what the model gives at `run->parameter` to the summary and the folder: the probes, the

@@ -26,16 +26,27 @@ InvStatus schedule_prepare(Run *run, Schedule **result) {
   return INV_SUCCESS;
 }
 
+InvStatus schedule_restore(Run *run, const Schedule *schedule) {
+  for (int i = 0; i < COUNT_OF(STAGES); i++)
+    if (schedule->named[i]) TRY(STAGES[i]->restore(run, schedule->plans[i]));
+  return INV_SUCCESS;
+}
+
 static int is_stop_due(void *run) {
   return stop_is_due(((const Run *)run)->deadline);
 }
 
-// Each group of an ensemble searches by itself, so a request to stop may end only some searches.
-static InvStatus agree_over_groups(App *app, InvStatus status) {
-  int worst = (int)status;
-  MPI_Allreduce(MPI_IN_PLACE, &worst, 1, MPI_INT, MPI_MAX, app->comm);
-  if (worst == (int)status) return status;
-  return FAIL(app, (InvStatus)worst, "another group of the ensemble has stopped");
+bool stage_has_results(InvStatus status) {
+  return !status || status == INV_ERROR_NOT_CONVERGED || status == INV_ERROR_INTERRUPTED;
+}
+
+// A failure outweighs a stop.
+InvStatus stage_agree(App *app, InvStatus status) {
+  int worst[] = {stage_has_results(status) ? 0 : (int)status, (int)status};
+  MPI_Allreduce(MPI_IN_PLACE, worst, COUNT_OF(worst), MPI_INT, MPI_MAX, app->comm);
+  const InvStatus agreed = (InvStatus)(worst[0] ? worst[0] : worst[1]);
+  if (agreed == status) return status;
+  return FAIL(app, agreed, "another group of the ensemble has stopped");
 }
 
 InvStatus schedule_execute(Run *run, const Schedule *schedule) {
@@ -46,7 +57,7 @@ InvStatus schedule_execute(Run *run, const Schedule *schedule) {
     const double start = clock_seconds();
     const InvStatus status = stage->execute(run, schedule->plans[i]);
     json_number(json_object(run->summary, "seconds"), stage->key, clock_seconds() - start);
-    TRY(agree_over_groups(run->app, status));
+    TRY(stage_agree(run->app, status));
   }
   return INV_SUCCESS;
 }

@@ -10,6 +10,9 @@ typedef struct {
   // Reads and checks the key's value, before anything is solved or written. `*plan` is the stage's
   // own, from NEW.
   InvStatus (*prepare)(Run *run, const Node *settings, void **plan);
+  // In a resumed run, loads the stage's work from the archive. Every stage does so before any is
+  // executed, so that the next checkpoint loses nothing.
+  InvStatus (*restore)(Run *run, void *plan);
   // Does the work, and adds to the summary, the folder and the ParaView fields.
   InvStatus (*execute)(Run *run, void *plan);
   // Destroys the plan's library objects, however the run ended. May be null.
@@ -18,6 +21,12 @@ typedef struct {
 
 extern const Stage MAP_STAGE, LAPLACE_STAGE, PREDICT_STAGE, MCMC_STAGE;
 
+// Whether work that ended so leaves something to write.
+bool stage_has_results(InvStatus status);
+// Collective. Each group of an ensemble searches by itself, so a request to stop or a failed
+// checkpoint may end only some searches.
+InvStatus stage_agree(App *app, InvStatus status);
+
 // The stages' keys, as words.
 const char *stage_keys(App *app);
 
@@ -25,6 +34,7 @@ typedef struct Schedule Schedule;
 
 // The stages that the case names, prepared. Release the schedule even if this fails.
 InvStatus schedule_prepare(Run *run, Schedule **result);
+InvStatus schedule_restore(Run *run, const Schedule *schedule);
 InvStatus schedule_execute(Run *run, const Schedule *schedule);
 void schedule_release(const Schedule *schedule);
 

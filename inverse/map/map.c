@@ -49,7 +49,7 @@ static InvStatus write_report(const Driver *driver) {
 static void log_step(const InvSearch *search) {
   InvContext *context = search->model->context;
   const InvCosts *costs = &search->current;
-  if (!search->iterations)
+  if (search->iterations == search->settings->first_iteration)
     inv_log(context, INV_LOG_PROGRESS, "%4s %17s %11s %14s %10s %5s %8s", "step", "cost", "misfit",
             "regularization", "gradient", "CG", "length");
   inv_log(context, INV_LOG_PROGRESS, "%4d %17.10e %11.4e %14.4e %10.3e %5d %8.2g",
@@ -183,7 +183,11 @@ static InvStatus solve(InvPool *pool, InvModel *model, Driver *driver) {
   INV_TRY(inv_model_gradient_norm(model, search->gradient, FIRST_NORM_TOLERANCE,
                                   &search->current.gradient_norm));
   search->initial = search->current;
-  INV_TRY(warn_of_unseen(search));
+  search->iterations = search->settings->first_iteration;
+  if (search->settings->first_gradient_norm > 0)
+    search->initial.gradient_norm = search->settings->first_gradient_norm;
+  else
+    INV_TRY(warn_of_unseen(search));
   INV_TRY(inv_agree(model->context, inv_report_create(model->context, &driver->report)));
   INV_TRY(arrive(driver));
   return driver->converged ? INV_SUCCESS : recover(driver, iterate(pool, driver));

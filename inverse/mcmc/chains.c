@@ -48,7 +48,7 @@ static InvStatus place(InvMcmc *mcmc, int index, double spread) {
   return inv_proposer_evaluate(&mcmc->proposer, point);
 }
 
-static InvStatus start_chain(InvMcmc *mcmc, int index) {
+static InvStatus create_chain(InvMcmc *mcmc, int index) {
   InvPool *pool = mcmc->started;
   InvChain *chain = &mcmc->chains[index];
   const InvLayout *layout = mcmc->origin->layout;
@@ -57,12 +57,15 @@ static InvStatus start_chain(InvMcmc *mcmc, int index) {
   INV_TRY(inv_proposer_create_point(pool, &mcmc->proposer, &chain->point));
   INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, &chain->sum));
   INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, &chain->squares));
-  INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, &chain->offset));
+  return inv_vector_new(pool, layout, INV_DOUBLE, &chain->offset);
+}
+
+static InvStatus start_chain(InvMcmc *mcmc, int index) {
   InvStatus status = INV_ERROR_NOT_CONVERGED;
   for (int i = 0; mcmc->laplace && i < RETREATS && status == INV_ERROR_NOT_CONVERGED; i++)
     status = place(mcmc, index, pow(RETREAT, i));
   if (status == INV_ERROR_NOT_CONVERGED) status = place(mcmc, index, 0);
-  return status ? status : observe(mcmc, chain);
+  return status ? status : observe(mcmc, &mcmc->chains[index]);
 }
 
 static void settle_defaults(InvMcmcSettings *settings, bool informed) {
@@ -72,7 +75,7 @@ static void settle_defaults(InvMcmcSettings *settings, bool informed) {
     settings->target_acceptance = settings->kernel == INV_MCMC_MALA ? 0.57 : 0.25;
 }
 
-InvStatus inv_mcmc_start(InvMcmc *mcmc) {
+InvStatus inv_mcmc_make_room(InvMcmc *mcmc) {
   InvModel *model = mcmc->model;
   InvPrior *prior = model->prior;
   InvMcmcSettings *settings = &mcmc->settings;
@@ -94,7 +97,23 @@ InvStatus inv_mcmc_start(InvMcmc *mcmc) {
   INV_TRY(inv_proposer_create(pool, model, reference, settings->kernel == INV_MCMC_MALA,
                               (uint64_t)settings->seed, &mcmc->proposer));
   for (int c = 0; c < settings->chains; c++)
+    if (owns(mcmc, c)) INV_TRY(create_chain(mcmc, c));
+  return INV_SUCCESS;
+}
+
+InvStatus inv_mcmc_start(InvMcmc *mcmc) {
+  INV_TRY(inv_mcmc_make_room(mcmc));
+  for (int c = 0; c < mcmc->settings.chains; c++)
     if (owns(mcmc, c)) INV_TRY(start_chain(mcmc, c));
+  return INV_SUCCESS;
+}
+
+InvStatus inv_mcmc_revisit(InvMcmc *mcmc) {
+  for (int c = 0; c < mcmc->settings.chains; c++) {
+    if (!owns(mcmc, c)) continue;
+    INV_TRY(inv_proposer_evaluate(&mcmc->proposer, &mcmc->chains[c].point));
+    INV_TRY(observe(mcmc, &mcmc->chains[c]));
+  }
   return INV_SUCCESS;
 }
 
@@ -123,6 +142,16 @@ static InvStatus step_chain(InvMcmc *mcmc, int index) {
   return INV_SUCCESS;
 }
 
+static InvStatus confer(InvMcmc *mcmc, InvMeter *meter, int64_t done) {
+  InvContext *context = meter->context;
+  if (done < meter->next) return INV_SUCCESS;
+  INV_TRY(inv_meter_update(meter, done));
+  InvStatus status = INV_SUCCESS;
+  if (mcmc->progress && mcmc->progress(mcmc->user))
+    status = INV_FAIL(context, INV_ERROR_INTERRUPTED, "the chains were interrupted");
+  return inv_ensemble_agree(context, status);
+}
+
 InvStatus inv_mcmc_advance(InvMcmc *mcmc) {
   const InvMcmcSettings *settings = &mcmc->settings;
   const int64_t first = mcmc->steps, end = (int64_t)settings->burn_in + settings->samples;
@@ -130,7 +159,7 @@ InvStatus inv_mcmc_advance(InvMcmc *mcmc) {
   while (mcmc->steps < end) {
     for (int c = 0; c < settings->chains; c++)
       if (owns(mcmc, c)) INV_TRY(step_chain(mcmc, c));
-    if (++mcmc->steps < end) INV_TRY(inv_meter_update(&meter, mcmc->steps - first));
+    if (++mcmc->steps < end) INV_TRY(confer(mcmc, &meter, mcmc->steps - first));
   }
   return INV_SUCCESS;
 }

@@ -78,6 +78,11 @@ InvStatus inv_mcmc_set(InvMcmc *mcmc, const char *name, const char *value) {
   return inv_agree(mcmc->model->context, set(mcmc, name, value));
 }
 
+void inv_mcmc_set_progress(InvMcmc *mcmc, InvStopFunction progress, void *user) {
+  mcmc->progress = progress;
+  mcmc->user = user;
+}
+
 // Takes a watch whose preparation gave `status`.
 static InvStatus add_watch(InvMcmc *mcmc, InvStatus status, const InvWatch *watch) {
   if (!status) status = check_unstarted(mcmc);

@@ -50,6 +50,8 @@ struct InvMcmc {
   InvWatch *watches;
   int watch_count;
   int64_t width; // the quantities
+  InvStopFunction progress;
+  void *user;
 
   // Once `started`.
   InvPool *started;
@@ -60,11 +62,24 @@ struct InvMcmc {
   InvTrace *traces;
 };
 
-// All are collective over the ensemble.
+// Of each chain.
+static inline int64_t inv_mcmc_sample_count(const InvMcmc *mcmc) {
+  return mcmc->steps > mcmc->settings.burn_in ? mcmc->steps - mcmc->settings.burn_in : 0;
+}
+
+// `draws[chain][complete batch][quantity]`, once collected. The rest is collective over the
+// ensemble.
+InvStatus inv_mcmc_list_draws(InvPool *pool, const InvMcmc *mcmc, double **draws);
+
 InvStatus inv_mcmc_start(InvMcmc *mcmc);
+// To start from a known state instead: make room, fill the state in, and revisit the points.
+InvStatus inv_mcmc_make_room(InvMcmc *mcmc);
+InvStatus inv_mcmc_revisit(InvMcmc *mcmc);
 // Until there are enough samples. An interruption leaves the chains of equal length.
 InvStatus inv_mcmc_advance(InvMcmc *mcmc);
-// Gives every group all the tallies and traces, fills the report and warns.
+// Gives every group all the tallies and traces.
+InvStatus inv_mcmc_collect(InvMcmc *mcmc);
+// Collects, fills the report and warns.
 InvStatus inv_mcmc_report(InvMcmc *mcmc, InvOutcome *outcome);
 
 #endif

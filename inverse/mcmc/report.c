@@ -8,12 +8,12 @@
 // Chains have mixed if every quantity is within both.
 static const double LARGEST_RHAT = 1.05, SMALLEST_ESS = 100;
 
-static InvStatus collect(InvMcmc *mcmc) {
+InvStatus inv_mcmc_collect(InvMcmc *mcmc) {
   InvContext *context = mcmc->model->context;
   for (int c = 0; c < mcmc->settings.chains; c++) {
     const int owner = inv_ensemble_owner(context, c);
     InvTrace *trace = &mcmc->traces[c];
-    trace->count = mcmc->steps - mcmc->settings.burn_in;
+    trace->count = inv_mcmc_sample_count(mcmc);
     INV_TRY(inv_ensemble_broadcast(context, owner, sizeof(InvChainTally), &mcmc->chains[c].tally));
     INV_TRY(inv_ensemble_broadcast(context, owner,
                                    INV_TRACE_BATCHES * (size_t)trace->width * sizeof(InvBatch),
@@ -74,13 +74,19 @@ static InvStatus report_quantities(const InvMcmc *mcmc, InvOutcome *outcome, boo
   return inv_report_set_number(outcome->report, "mixed", mixed);
 }
 
+InvStatus inv_mcmc_list_draws(InvPool *pool, const InvMcmc *mcmc, double **draws) {
+  const int64_t size = inv_trace_complete_batches(mcmc->traces) * mcmc->width;
+  INV_TRY(INV_NEW(pool, mcmc->settings.chains * size, draws));
+  for (int c = 0; c < mcmc->settings.chains; c++)
+    for (int64_t i = 0; i < size; i++) (*draws)[c * size + i] = mcmc->traces[c].batches[i].last;
+  return INV_SUCCESS;
+}
+
 static InvStatus report_draws(const InvMcmc *mcmc, InvOutcome *outcome) {
   const int chains = mcmc->settings.chains;
   const int64_t rows = inv_trace_complete_batches(mcmc->traces), size = rows * mcmc->width;
   double *draws;
-  INV_TRY(INV_NEW(outcome->pool, chains * size, &draws));
-  for (int c = 0; c < chains; c++)
-    for (int64_t i = 0; i < size; i++) draws[c * size + i] = mcmc->traces[c].batches[i].last;
+  INV_TRY(inv_mcmc_list_draws(outcome->pool, mcmc, &draws));
   INV_TRY(inv_report_set_number(outcome->report, "thinning",
                                 (double)inv_trace_batch_length(mcmc->traces)));
   INV_TRY(inv_report_set_array(outcome->report, "draws", chains * size, draws));
@@ -90,7 +96,7 @@ static InvStatus report_draws(const InvMcmc *mcmc, InvOutcome *outcome) {
 
 InvStatus inv_mcmc_report(InvMcmc *mcmc, InvOutcome *outcome) {
   bool moved;
-  INV_TRY(collect(mcmc));
+  INV_TRY(inv_mcmc_collect(mcmc));
   INV_TRY(report_tallies(mcmc, outcome, &moved));
   INV_TRY(report_quantities(mcmc, outcome, moved));
   return report_draws(mcmc, outcome);

@@ -90,6 +90,8 @@ static const InvSetting SETTINGS[] = {
     SETTING("map.gauss_newton_iterations", INTEGER, map.gauss_newton_iterations, 0, INT_MAX),
     SETTING("map.lbfgs_memory", INTEGER, map.lbfgs_memory, 1, 5000),
     SETTING("map.recycled_directions", INTEGER, map.recycled_directions, 0, 5000),
+    SETTING("map.first_iteration", INTEGER, map.first_iteration, 0, INT_MAX - 1),
+    SETTING("map.first_gradient_norm", NUMBER, map.first_gradient_norm, 0, INFINITY),
     {0}};
 
 static bool starts_with(const char *text, const char *prefix) {

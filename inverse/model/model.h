@@ -18,6 +18,8 @@ typedef struct {
   double abs_tolerance; // negative for the default
   int max_iterations;   // likewise
   int max_cg_iterations, gauss_newton_iterations, lbfgs_memory, recycled_directions;
+  int first_iteration; // these two are zero unless the search goes on from an earlier one
+  double first_gradient_norm;
   InvProgressFunction progress;
   void *user;
 } InvMapSettings;

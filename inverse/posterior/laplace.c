@@ -129,17 +129,23 @@ static InvStatus describe(const InvLaplace *laplace, InvReport *report) {
   return inv_report_set_number(report, "effective_dimension", dimension);
 }
 
-static InvStatus compute(InvLaplace *laplace, InvReport *report) {
+static InvStatus compute(InvLaplace *laplace, void *self) {
+  (void)self;
   InvModel *model = laplace->model;
-  InvContext *context = model->context;
   INV_TRY(inv_model_check_solved(model));
+  inv_vector_copy(laplace->mean, 1, model->point);
+  INV_TRY(inv_ensemble_move(model->context, 0, INV_ALL_GROUPS, model->prior->host, laplace->mean));
+  INV_TRY(inv_model_return(model, laplace->mean));
+  return inv_laplace_find_pairs(laplace->results, laplace);
+}
+
+static InvStatus establish(InvLaplace *laplace, InvLaplaceSource source, void *self,
+                           InvReport *report) {
+  InvModel *model = laplace->model;
   INV_TRY(inv_pool_create_child(laplace->pool, &laplace->results));
   INV_TRY(inv_vector_new(laplace->results, model->prior->layout, INV_DOUBLE, &laplace->mean));
-  inv_vector_copy(laplace->mean, 1, model->point);
-  INV_TRY(inv_ensemble_move(context, 0, INV_ALL_GROUPS, model->prior->host, laplace->mean));
-  INV_TRY(inv_model_return(model, laplace->mean));
+  INV_TRY(source(laplace, self));
   INV_TRY(inv_model_update_regularization(model));
-  INV_TRY(inv_laplace_find_pairs(laplace->results, laplace));
   INV_TRY(inv_gaussian_create(laplace->results, model->prior, laplace->pairs,
                               inv_laplace_solve_tolerance(laplace), &laplace->gaussian));
   warn_of_rank(laplace);
@@ -147,14 +153,19 @@ static InvStatus compute(InvLaplace *laplace, InvReport *report) {
   return describe(laplace, report);
 }
 
-InvStatus inv_laplace_compute(InvLaplace *laplace, InvReport **report) {
+InvStatus inv_laplace_establish(InvLaplace *laplace, InvLaplaceSource source, void *self,
+                                InvReport **report) {
   InvOutcome outcome;
   inv_pool_release(&laplace->results);
   InvStatus status = inv_outcome_open(laplace->model->context, &outcome);
-  if (!status) status = compute(laplace, outcome.report);
+  if (!status) status = establish(laplace, source, self, outcome.report);
   status = inv_outcome_close(&outcome, status, report);
   if (status) inv_pool_release(&laplace->results);
   return status;
+}
+
+InvStatus inv_laplace_compute(InvLaplace *laplace, InvReport **report) {
+  return inv_laplace_establish(laplace, compute, NULL, report);
 }
 
 InvStatus inv_laplace_check_computed(const InvLaplace *laplace) {

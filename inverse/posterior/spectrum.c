@@ -121,7 +121,7 @@ static InvStatus serve(InvPool *pool, Hessian *hessian) {
   return INV_SUCCESS;
 }
 
-static InvStatus make_room(InvPool *pool, const InvLayout *layout, InvEigenpairs *pairs) {
+InvStatus inv_laplace_make_room(InvPool *pool, const InvLayout *layout, InvEigenpairs *pairs) {
   pairs->vectors = pairs->duals = NULL;
   INV_TRY(INV_NEW(pool, pairs->count, &pairs->values));
   INV_TRY(INV_NEW(pool, pairs->count, &pairs->residuals));
@@ -132,7 +132,7 @@ static InvStatus make_room(InvPool *pool, const InvLayout *layout, InvEigenpairs
 static InvStatus hand_out(InvPool *pool, InvPrior *prior, InvEigenpairs *pairs) {
   InvContext *context = prior->layout->context;
   INV_TRY(inv_ensemble_broadcast(context, 0, sizeof *pairs, pairs));
-  if (context->group) INV_TRY(make_room(pool, prior->layout, pairs));
+  if (context->group) INV_TRY(inv_laplace_make_room(pool, prior->layout, pairs));
   const size_t bytes = (size_t)pairs->count * sizeof(double);
   INV_TRY(inv_ensemble_broadcast(context, 0, bytes, pairs->values));
   INV_TRY(inv_ensemble_broadcast(context, 0, bytes, pairs->residuals));

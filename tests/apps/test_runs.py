@@ -93,7 +93,8 @@ class Runs(CommandTest):
     def test_a_failed_write_leaves_no_summary(self):
         self.solve("run")
         fields = (self.folder / "out/fields.vtu").read_bytes()
-        done = self.inverse(*RUN, status=1, sets=["mesh.refine=3"], preexec_fn=lambda:
+        done = self.inverse(*RUN, status=1, sets=["mesh.refine=3", "output.archive=false"],
+                            preexec_fn=lambda:
                             resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000)))
         self.assertIn("fields.vtu", done.stderr)
         self.assertFalse((self.folder / "out/summary.json").exists())

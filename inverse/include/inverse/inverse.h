@@ -17,6 +17,7 @@
 #include <inverse/prior.h>
 #include <inverse/report.h>
 #include <inverse/status.h>
+#include <inverse/store.h>
 #include <inverse/vector.h>
 
 #endif

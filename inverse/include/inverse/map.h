@@ -10,6 +10,8 @@
 /// - `map.recycled_directions` (150): the CG directions that precondition later steps. Each takes
 ///   12 bytes for each of the parameters.
 /// - `map.lbfgs_memory` (50): the pairs of vectors that are kept.
+/// - `map.first_gradient_norm` and `map.first_iteration` (0): to go on with an earlier search, the
+///   norm at its start and the steps that it took.
 #ifndef INVERSE_MAP_H
 #define INVERSE_MAP_H
 

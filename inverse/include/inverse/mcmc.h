@@ -32,6 +32,11 @@ INV_API InvStatus inv_mcmc_watch_parameter(InvMcmc *mcmc, const char *parameter,
                                            const double *points);
 INV_API InvStatus inv_mcmc_watch_prediction(InvMcmc *mcmc, InvPrediction *prediction);
 
+/// Not collective; null removes it. Every rank of the ensemble calls `progress` after the same
+/// steps, a few times a second at most, so it may save the chains. A result other than zero, on any
+/// rank, ends the run with INV_ERROR_INTERRUPTED.
+INV_API void inv_mcmc_set_progress(InvMcmc *mcmc, InvStopFunction progress, void *user);
+
 /// Runs the chains until each has `samples`. A later call goes on where the last one ended. Without
 /// an approximation they start at the model's point; the model ends at that point in any case.
 ///

@@ -1,0 +1,57 @@
+// results.h5: a run's results, and the checkpoint that --resume starts from. Every function is
+// collective over all the ranks unless it says otherwise.
+#ifndef APP_ARCHIVE_ARCHIVE_H
+#define APP_ARCHIVE_ARCHIVE_H
+
+#include "archive/fingerprint.h"
+#include "archive/hdf.h"
+#include "stages/run.h"
+
+enum { ARCHIVE_FORMAT = 1 };
+extern const char ARCHIVE_NAME[];
+
+struct Archive {
+  InvStore *store;
+  Hdf file;                             // on the first rank, while it is read or written
+  const char *fingerprints[PART_COUNT]; // on the first rank
+  MPI_Comm group;                       // the ranks that search together
+  bool first_group;
+
+  bool enabled;
+  double interval;     // between checkpoints, or negative to follow their cost
+  double saved, cost;  // when the last one ended, and the seconds that it took
+  InvStatus failure;   // of a checkpoint inside a stage, which ends that stage
+  const char *message; // of that failure
+
+  bool has_point;         // `run->parameter` is worth keeping
+  bool holds[PART_COUNT]; // the work that the next file will have
+  bool kept[PART_COUNT];  // the work that came from the last one
+  cJSON *earlier;         // that file's summary; null unless the run is resumed
+};
+
+// Makes `run->archive`. Destroy it even if this fails.
+InvStatus archive_create(Run *run, int groups, double interval);
+void archive_destroy(Archive *archive);
+
+// Opens the folder's file, if there is one, and refuses it if it is of another problem. The stages
+// then load their work from `store`.
+InvStatus archive_begin_resume(Run *run);
+void archive_end_resume(Run *run);
+// Copies a key of the earlier summary, or of one of its objects, to the same place in this one. Not
+// collective.
+void archive_recall(Run *run, const char *object, const char *key);
+// One vector of the file's `fields`.
+InvStatus archive_load_vector(Run *run, const char *label, InvVector *vector);
+
+// Writes a checkpoint if one is due, or in any case if it is `urgent` on any rank.
+InvStatus archive_offer(Run *run, bool urgent);
+// The same from inside the library's work, and true if that should stop: archive_explain then has
+// the reason. That of the search is collective over one group.
+bool archive_offer_in_search(Run *run, bool urgent);
+bool archive_offer_in_chains(Run *run);
+// The failure of such a checkpoint if there was one, and else `status`. Not collective.
+InvStatus archive_explain(Run *run, InvStatus status);
+// The last file of a run, which has the states too.
+InvStatus archive_write(Run *run);
+
+#endif

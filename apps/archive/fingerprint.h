@@ -1,0 +1,25 @@
+// Short digests of what each part of a run's work depends on.
+#ifndef APP_ARCHIVE_FINGERPRINT_H
+#define APP_ARCHIVE_FINGERPRINT_H
+
+#include "case/case.h"
+
+// The first three are the problem. The rest are work, which a resumed run may keep.
+typedef enum {
+  PART_MESH,
+  PART_DATA,
+  PART_MODEL,
+  PART_MAP,
+  PART_EIGENPAIRS,
+  PART_VARIANCES,
+  PART_PREDICTIONS,
+  PART_CHAINS,
+  PART_COUNT
+} Part;
+
+const char *part_name(Part part);
+// Not collective; it reads the files that the case names. Their paths, the order of keys, the
+// spelling of numbers and comments do not count.
+const char *fingerprint(const Case *problem, Part part);
+
+#endif

@@ -1,0 +1,91 @@
+// Reading the archive of an earlier run.
+#include <string.h>
+
+#include "archive/archive.h"
+
+static InvStatus check_format(Run *run, const char *path) {
+  Hdf *file = &run->archive->file;
+  double format = 0;
+  if (hdf_read("format", 0, NULL, 0, 1, &format, file) || !(format >= 1))
+    return BAD_INPUT(run->app, "%s is damaged, or is not a file of results; run without --resume",
+                     path);
+  if (format <= ARCHIVE_FORMAT) return INV_SUCCESS;
+  return BAD_INPUT(run->app, "%s has format %g, which only a later release reads", path, format);
+}
+
+// On the first rank.
+static InvStatus inspect(Run *run, const char **summary) {
+  App *app = run->app;
+  Archive *archive = run->archive;
+  const char *path = folder_path(&run->folder, ARCHIVE_NAME);
+  archive->file = hdf_open(path);
+  TRY(check_format(run, path));
+  Text others = {.app = app};
+  for (Part part = 0; part < PART_COUNT; part++) {
+    const char *stored =
+        hdf_read_text(app, &archive->file, app_format(app, "fingerprints/%s", part_name(part)));
+    const bool same = stored && !strcmp(stored, archive->fingerprints[part]);
+    if (part < PART_MAP && !same) text_add_item(&others, part_name(part));
+    archive->kept[part] = same && (part <= PART_MAP || archive->kept[PART_MAP]);
+    if (stored && !archive->kept[part] && !others.length)
+      app_print(app, "not kept, since settings have changed: %s", part_name(part));
+  }
+  if (others.length)
+    return BAD_INPUT(app,
+                     "%s is of another problem: it differs in the %s; run without --resume to "
+                     "replace it, or choose another folder",
+                     path, text_string(&others));
+  *summary = hdf_read_text(app, &archive->file, "summary");
+  return INV_SUCCESS;
+}
+
+static cJSON *share_summary(App *app, const char *text) {
+  int size = text ? (int)strlen(text) : 0;
+  MPI_Bcast(&size, 1, MPI_INT, 0, app->comm);
+  char *shared = text ? app_format(app, "%s", text) : NEW(app, char, size + 1);
+  MPI_Bcast(shared, size, MPI_CHAR, 0, app->comm);
+  return cJSON_Parse(shared);
+}
+
+InvStatus archive_begin_resume(Run *run) {
+  App *app = run->app;
+  Archive *archive = run->archive;
+  const char *path = folder_path(&run->folder, ARCHIVE_NAME), *summary = NULL;
+  if (!folder_has(&run->folder, ARCHIVE_NAME)) {
+    app_warn(app, "there is no %s to resume from, so the run starts at the beginning", path);
+    return INV_SUCCESS;
+  }
+  TRY(app_agree(app, app->rank == 0 ? inspect(run, &summary) : INV_SUCCESS));
+  MPI_Bcast(archive->kept, sizeof archive->kept, MPI_BYTE, 0, app->comm);
+  archive->earlier = share_summary(app, summary);
+  if (!archive->earlier) return BAD_INPUT(app, "%s is damaged: its summary is unreadable", path);
+  return INV_SUCCESS;
+}
+
+void archive_end_resume(Run *run) {
+  App *app = run->app;
+  Archive *archive = run->archive;
+  hdf_close(&archive->file);
+  if (!archive->earlier) return;
+  Text names = {.app = app};
+  cJSON *list = json_array(run->summary, "resumed");
+  for (Part part = PART_MAP; part < PART_COUNT; part++) {
+    if (!archive->holds[part]) continue;
+    json_string(app, list, NULL, part_name(part));
+    text_add_item(&names, part_name(part));
+  }
+  app_print(app, "resuming from %s: %s", folder_path(&run->folder, ARCHIVE_NAME),
+            names.length ? text_string(&names) : "the search so far");
+}
+
+void archive_recall(Run *run, const char *object, const char *key) {
+  const cJSON *from = run->archive->earlier;
+  if (object) from = json_get(from, object);
+  json_copy(object ? json_object(run->summary, object) : run->summary, key, json_get(from, key));
+}
+
+InvStatus archive_load_vector(Run *run, const char *label, InvVector *vector) {
+  return node_blame_library(
+      run->app, NULL,
+      inv_store_load_vector(run->archive->store, app_format(run->app, "fields/%s", label), vector));
+}
