@@ -62,7 +62,8 @@ class BadInput(CommandTest):
             errors = [line for line in done.stderr.splitlines() if line.startswith("error: ")]
             self.assertEqual(len(errors), 1, done.stderr)
             self.assertIn(message, errors[0])
-            self.assertEqual([path.name for path in self.folder.glob("out/[!.]*")], ["summary.json"])
+            files = [path.name for path in self.folder.glob("out/[!.]*")]
+            self.assertEqual(files, ["summary.json"])
             self.assertEqual(self.read("out/summary.json"), "earlier")
 
     def test_settings(self):

@@ -83,9 +83,10 @@ class Keys(CommandTest):
             "time={start: 1, end: 11, steps: 5, first_step: 1, breaks: [8]}",
             "probes.1={point: [0.3, 0.6], time: 3}")
         self.assert_close(values, [0.3 + 14 - 3, 0.3 + 4])
-        frames = ElementTree.parse(self.folder / "out/state.pvd").findall(".//DataSet")
-        self.assert_close([float(frame.get("timestep")) for frame in frames], [1, 2, 4, 8, 9, 11])
-        self.assertTrue(all((self.folder / "out" / one.get("file")).exists() for one in frames))
+        series = ElementTree.parse(self.folder / "out/state.pvd")
+        frames = [frame.attrib for frame in series.findall(".//DataSet")]
+        self.assert_close([float(frame["timestep"]) for frame in frames], [1, 2, 4, 8, 9, 11])
+        self.assertTrue(all((self.folder / "out" / one["file"]).exists() for one in frames))
 
     def test_readings_of_a_parameter_need_no_time(self):
         summary = self.solve("forward", "time={end: 1, steps: 2}", "observations.0.of=m",

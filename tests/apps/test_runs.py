@@ -20,7 +20,7 @@ class Runs(CommandTest):
                                    stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         self.addCleanup(process.communicate)
         self.addCleanup(process.kill)
-        next(line for line in process.stdout if "cost" in line)
+        next(line for line in process.stdout or () if "cost" in line)
         return process
 
     def test_help_and_version(self):
@@ -55,7 +55,7 @@ class Runs(CommandTest):
 
     def test_nan_is_no_success(self):
         for ranks in (1, 3):
-            summary = self.solve("run", "residual.1.domain=sqrt(x - 0.2) * p", status=3, ranks=ranks)
+            summary = self.solve("run", "residual.1.domain=sqrt(x-0.2) * p", status=3, ranks=ranks)
             self.assertIs(summary["map"]["converged"], False)
 
     def test_a_singular_problem_is_named(self):
