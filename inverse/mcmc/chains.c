@@ -85,6 +85,7 @@ InvStatus inv_mcmc_make_room(InvMcmc *mcmc) {
   settle_defaults(settings, reference);
   INV_TRY(inv_pool_create_child(mcmc->pool, &mcmc->started));
   InvPool *pool = mcmc->started;
+  if (reference) INV_TRY(inv_pool_keep(pool, reference->results));
   INV_TRY(INV_NEW(pool, settings->chains, &mcmc->chains));
   INV_TRY(INV_NEW(pool, settings->chains, &mcmc->traces));
   for (int c = 0; c < settings->chains; c++)

@@ -10,7 +10,7 @@ INV_BEGIN_C
 
 typedef struct InvMcmc InvMcmc;
 
-/// `laplace` may be null. Otherwise it must be computed before the first run, and not again: the
+/// `laplace` may be null. Otherwise it must be computed before the first run, at which the
 /// chains start from its samples, and `gpcn` and `mala` take their proposals' covariance from it.
 INV_API InvStatus inv_mcmc_create(InvModel *model, InvLaplace *laplace, InvMcmc **mcmc);
 INV_API void inv_mcmc_destroy(InvMcmc **mcmc);
