@@ -13,9 +13,9 @@ const char *const inv_amg_interpolations[] = {"extended+i", "extended",  "classi
 static const int interpolation_codes[] = {6, 14, 0, 3, 4};
 
 const char *const inv_amg_smoothers[] = {
-    "auto", "gauss-seidel", "symmetric-gauss-seidel", "l1-jacobi", "chebyshev", "ilu", NULL};
-static const int smoother_codes[][2] = {{13, 14}, {13, 14}, {8, 8}, {18, 18}, {16, 16}, {0, 0}};
-enum { SMOOTHER_ILU = 5 };
+    "gauss-seidel", "symmetric-gauss-seidel", "l1-jacobi", "chebyshev", "ilu", NULL};
+static const int smoother_codes[][2] = {{13, 14}, {8, 8}, {18, 18}, {16, 16}, {0, 0}};
+enum { SMOOTHER_ILU = 4 };
 
 typedef struct {
   InvContext *context;

@@ -3,6 +3,8 @@
 #include "direct/direct.h"
 #include "exchange/collective.h"
 
+enum { MOST_NONSYMMETRIC_ITERATIONS = 120 };
+
 // The degree that is exact for constant coefficients on affine cells.
 static InvStatus choose_degree(const InvSystem *system, int *degree) {
   const InvMesh *mesh = system->fields->mesh;
@@ -82,5 +84,9 @@ InvKrylov inv_cycle_krylov(InvPool *pool, InvCycle *cycle, InvStoredForm *form) 
   InvKrylov krylov = inv_method_krylov(pool, form, inv_multigrid_operator(cycle->multigrid));
   krylov.strengthen = strengthen;
   krylov.user = cycle;
+  // Advection may outgrow the levels that were chosen for it, and a fallback chooses anew.
+  if (!form->bilinear->symmetric && form->system->settings->fallback &&
+      krylov.max_iterations > MOST_NONSYMMETRIC_ITERATIONS)
+    krylov.max_iterations = MOST_NONSYMMETRIC_ITERATIONS;
   return krylov;
 }
