@@ -85,19 +85,26 @@ InvStatus inv_pde_add_region_field(InvPde *pde, const char *name, int64_t count,
   return finish(pde, "field", name, add_regions(pde, name, count, values));
 }
 
-static InvStatus add_mesh_data(InvPde *pde, const char *name, const char *title) {
+InvStatus inv_pde_sample_data(InvPde *pde, InvPdeField *field) {
   const InvCellData *data;
   double *sampled, *values;
+  INV_TRY(inv_mesh_find_data(pde->mesh, field->data, &data));
+  field->data = data->name;
+  field->components = data->components;
+  INV_TRY(inv_mesh_get_space(pde->mesh, INV_SPACE_LAGRANGE, data->order, &field->space));
+  INV_TRY(inv_space_sample_data(pde->pool, field->space, data, &sampled));
+  const int64_t owned = field->space->dofs.owned;
+  INV_TRY(INV_NEW(pde->pool, owned * field->components, &values));
+  for (int64_t i = 0; i < owned * field->components; i++)
+    values[i] = sampled[i % owned * field->components + i / owned];
+  field->values = values;
+  return INV_SUCCESS;
+}
+
+static InvStatus add_mesh_data(InvPde *pde, const char *name, const char *title) {
+  InvPdeField field = {.name = name, .slot = INV_SLOT_KNOWN, .data = title ? title : name};
   INV_TRY(inv_pde_require_free(pde, name));
-  INV_TRY(inv_mesh_find_data(pde->mesh, title ? title : name, &data));
-  InvPdeField field = {.name = name, .slot = INV_SLOT_KNOWN, .components = data->components};
-  INV_TRY(inv_mesh_get_space(pde->mesh, INV_SPACE_LAGRANGE, data->order, &field.space));
-  INV_TRY(inv_space_sample_data(pde->pool, field.space, data, &sampled));
-  const int64_t owned = field.space->dofs.owned;
-  INV_TRY(INV_NEW(pde->pool, owned * field.components, &values));
-  for (int64_t i = 0; i < owned * field.components; i++)
-    values[i] = sampled[i % owned * field.components + i / owned];
-  field.values = values;
+  INV_TRY(inv_pde_sample_data(pde, &field));
   return inv_pde_add_field(pde, field);
 }
 

@@ -16,6 +16,7 @@ typedef struct {
   const InvSpace *space; // of each component
   bool zero_mean;
   const double *values; // of a known field: [component][owned dof]
+  const char *data;     // the name of the mesh's data that they come from, or null
 } InvPdeField;
 
 typedef struct InvStatement InvStatement;
@@ -49,6 +50,10 @@ struct InvPde {
 
 // Does nothing the second time. What follows the look-ups needs a closed PDE.
 InvStatus inv_pde_close(InvPde *pde);
+
+// The same closed PDE on the next coarser mesh, with the same graph and names. Destroy it as any
+// other. It is bad input if a known field comes from data that the coarser mesh lacks.
+InvStatus inv_pde_coarsen(InvPde *pde, InvPde **coarse);
 
 // An unknown name is an error that lists the known ones. A null experiment is the first.
 InvStatus inv_pde_find_field(const InvPde *pde, const char *name, const InvPdeField **field);

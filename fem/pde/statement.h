@@ -32,6 +32,8 @@ InvStatus inv_pde_find_in_vector(const InvPde *pde, const char *name, const InvV
 const InvFields *inv_pde_slot_fields(const InvPde *pde, InvSlot slot);
 
 InvStatus inv_pde_add_field(InvPde *pde, InvPdeField field);
+// Collective. Sets a known field's space and values from its data on the PDE's mesh.
+InvStatus inv_pde_sample_data(InvPde *pde, InvPdeField *field);
 // Appends an experiment with no definitions of its own.
 InvStatus inv_pde_new_experiment(InvPde *pde);
 // Puts the experiment's name, if it has one, before the message of a failure.

@@ -15,17 +15,16 @@ struct InvNewtonCg {
   double *weights;
 };
 
-InvStatus inv_newton_cg_create(InvPool *pool, InvModel *model, InvNewtonCg **cg) {
+InvStatus inv_newton_cg_create(InvPool *pool, InvModel *model, InvSecants *preconditioner,
+                               InvNewtonCg **cg) {
   const InvLayout *layout = model->forward.parameter;
   const int limit = model->settings.map.max_cg_iterations;
   InvNewtonCg *new;
   INV_TRY(INV_NEW(pool, 1, &new));
-  *new = (InvNewtonCg){.pool = pool, .model = model};
+  *new = (InvNewtonCg){.pool = pool, .model = model, .preconditioner = preconditioner};
   INV_TRY(INV_NEW(pool, limit, &new->residuals));
   INV_TRY(INV_NEW(pool, limit, &new->descents));
   INV_TRY(INV_NEW(pool, limit, &new->weights));
-  INV_TRY(inv_secants_create(pool, model->prior, model->settings.incremental_tolerance,
-                             model->settings.map.recycled_directions, &new->preconditioner));
   INV_TRY(inv_pair_create(pool, layout, &new->direction));
   INV_TRY(inv_pair_create(pool, layout, &new->descent));
   INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, &new->residual));
@@ -52,6 +51,11 @@ static InvStatus precondition(InvNewtonCg *cg, double *size) {
   INV_TRY(inv_secants_apply(cg->preconditioner, cg->residual, cg->descent));
   *size = inv_vector_dot(cg->residual, cg->descent.primal);
   return INV_SUCCESS;
+}
+
+// Meshes that are not quite nested can spoil the preconditioner.
+static bool drop_if_indefinite(InvNewtonCg *cg, double size) {
+  return !(size >= 0) && inv_secants_forget(cg->preconditioner);
 }
 
 static InvStatus apply_hessian(InvNewtonCg *cg, InvHessianKind kind, double *curvature) {
@@ -86,17 +90,18 @@ InvStatus inv_newton_cg_solve(InvNewtonCg *cg, const InvVector *b, InvCgTask *ta
   inv_vector_zero(step.primal);
   inv_vector_zero(step.dual);
   inv_vector_copy(cg->residual, 1, b);
+  if (!task->recycle) inv_secants_forget(cg->preconditioner);
   // A part of a solve's directions preconditions worse than none.
-  const bool recycle = task->recycle && !inv_secants_are_full(cg->preconditioner);
-  inv_secants_commit(cg->preconditioner, recycle ? INT_MAX : 0);
+  inv_secants_commit(cg->preconditioner, inv_secants_are_full(cg->preconditioner) ? 0 : INT_MAX);
   INV_TRY(precondition(cg, &size));
+  if (drop_if_indefinite(cg, size)) INV_TRY(precondition(cg, &size));
   const double target = task->forcing * task->forcing * size;
   const double enough = task->enough * inv_vector_norm(b);
   task->iterations = 0;
   task->change = 0;
   for (task->end = INV_CG_CONVERGED; size > target;) {
     if (task->iterations == cg->model->settings.map.max_cg_iterations) {
-      task->end = INV_CG_OUT_OF_ITERATIONS;
+      task->end = INV_CG_CUT_SHORT;
       break;
     }
     inv_pair_axpby(cg->direction, 1, cg->descent, size / last_size);
@@ -112,6 +117,7 @@ InvStatus inv_newton_cg_solve(InvNewtonCg *cg, const InvVector *b, InvCgTask *ta
     if (inv_vector_norm(cg->residual) <= enough) break;
     last_size = size;
     INV_TRY(precondition(cg, &size));
+    if (drop_if_indefinite(cg, size)) task->end = INV_CG_CUT_SHORT;
   }
   return INV_SUCCESS;
 }

@@ -16,7 +16,7 @@ typedef enum {
   INV_CG_CONVERGED,
   INV_CG_NEGATIVE_CURVATURE,
   INV_CG_BOUNDARY,
-  INV_CG_OUT_OF_ITERATIONS
+  INV_CG_CUT_SHORT
 } InvCgEnd;
 
 typedef struct {
@@ -31,7 +31,8 @@ typedef struct {
   double change; // of the cost's quadratic model
 } InvCgTask;
 
-InvStatus inv_newton_cg_create(InvPool *pool, InvModel *model, InvNewtonCg **cg);
+InvStatus inv_newton_cg_create(InvPool *pool, InvModel *model, InvSecants *preconditioner,
+                               InvNewtonCg **cg);
 // Solves H step = b at the model's point, roughly.
 InvStatus inv_newton_cg_solve(InvNewtonCg *cg, const InvVector *b, InvCgTask *task, InvPair step);
 

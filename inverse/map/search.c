@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "map/coarse.h"
+
 enum { MAX_TRIALS = 30 };
 static const double ARMIJO = 1e-4;
 // A change of the cost below this part of it may be the solves' error.
@@ -20,17 +22,18 @@ static void take_costs(InvSearch *search) {
 
 InvStatus inv_search_start(InvPool *pool, InvModel *model, InvSearch *search) {
   const InvLayout *layout = model->forward.parameter;
-  *search = (InvSearch){.model = model, .settings = &model->settings.map, .decrement = INFINITY};
+  const InvMapSettings *settings = &model->settings.map;
+  *search = (InvSearch){.pool = pool, .model = model, .settings = settings, .decrement = INFINITY};
   InvVector **vectors[] = {&search->point, &search->gradient, &search->trial,
                            &search->trial_gradient};
   for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
     INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, vectors[i]));
   INV_TRY(inv_pair_create(pool, layout, &search->step));
-  if (search->settings->method == INV_MAP_LBFGS)
-    INV_TRY(inv_secants_create(pool, model->prior, model->settings.incremental_tolerance,
-                               search->settings->lbfgs_memory + 1, &search->secants));
-  else
-    INV_TRY(inv_newton_cg_create(pool, model, &search->cg));
+  const bool lbfgs = settings->method == INV_MAP_LBFGS;
+  INV_TRY(inv_secants_create(pool, model->prior, model->settings.incremental_tolerance,
+                             lbfgs ? settings->lbfgs_memory + 1 : settings->recycled_directions,
+                             &search->secants));
+  if (!lbfgs) INV_TRY(inv_newton_cg_create(pool, model, search->secants, &search->cg));
   inv_vector_copy(search->point, 1, model->point);
   INV_TRY(inv_model_sum_gradient(model, search->gradient));
   take_costs(search);
@@ -100,12 +103,13 @@ static InvStatus solve_newton(InvSearch *search, const InvVector *b, InvCgTask *
   const InvMapSettings *settings = search->settings;
   const double progress = search->current.gradient_norm / search->initial.gradient_norm;
   const bool far =
-      search->iterations < settings->gauss_newton_iterations || search->fall > FAR_FALL;
+      (search->iterations < settings->gauss_newton_iterations && !search->has_coarse_start) ||
+      search->fall > FAR_FALL;
   task->kind = far ? INV_HESSIAN_GAUSS_NEWTON : INV_HESSIAN_FULL;
   task->recycle = search->fall <= STALE_FALL;
   // Eisenstat and Walker's forcing, but no more than the last step needs.
   task->forcing = fmin(0.25, sqrt(progress));
-  task->enough = fmin(task->forcing, 0.3 * settings->rel_tolerance / progress);
+  task->enough = fmin(0.05, 0.3 * settings->rel_tolerance / progress);
   INV_TRY(inv_newton_cg_solve(search->cg, b, task, search->step));
   search->step_cg_iterations += task->iterations;
   search->cg_iterations += task->iterations;
@@ -138,6 +142,8 @@ static InvStatus step_in_trust_region(InvSearch *search, const InvVector *b) {
 static InvStatus step_by_lbfgs(InvSearch *search, const InvVector *b) {
   InvVector *change = search->trial;
   INV_TRY(inv_secants_apply(search->secants, b, search->step));
+  if (!(inv_vector_dot(b, search->step.primal) > 0) && inv_secants_forget(search->secants))
+    INV_TRY(inv_secants_apply(search->secants, b, search->step));
   search->decrement = inv_vector_dot(b, search->step.primal) / 2;
   // Along a direction that no secant knows yet, the step is far too long to be worth a solve.
   const double room = fmin(1, search->radius / step_size(search));
@@ -150,6 +156,20 @@ static InvStatus step_by_lbfgs(InvSearch *search, const InvVector *b) {
   return INV_SUCCESS;
 }
 
+// Takes the step that a search on the next coarser mesh proposes, if that lowers the cost.
+static InvStatus step_from_coarser_mesh(InvSearch *search, bool *taken) {
+  bool proposed;
+  double change = INFINITY;
+  INV_TRY(inv_coarse_propose(search, &proposed));
+  if (!proposed) return INV_SUCCESS;
+  INV_TRY(try_step(search, inv_vector_dot(search->gradient, search->step.primal), &change));
+  search->length = 1;
+  search->has_coarse_start = *taken = change < 0;
+  if (*taken) return INV_SUCCESS;
+  inv_secants_forget(search->secants);
+  return inv_model_move(search->model, search->point);
+}
+
 InvStatus inv_search_step(InvSearch *search, InvVector *b) {
   static InvStatus (*const METHODS[])(InvSearch *, const InvVector *) = {
       [INV_MAP_NEWTON] = step_by_newton,
@@ -158,12 +178,14 @@ InvStatus inv_search_step(InvSearch *search, InvVector *b) {
   };
   search->step_cg_iterations = 0;
   search->decrement = INFINITY;
-  INV_TRY(METHODS[search->settings->method](search, b));
+  bool coarse = false;
+  if (!search->iterations) INV_TRY(step_from_coarser_mesh(search, &coarse));
+  if (!coarse) INV_TRY(METHODS[search->settings->method](search, b));
   inv_vector_copy(b, 1, search->step.primal);
   inv_vector_copy(search->gradient, 1, search->trial_gradient);
   const double before = search->current.cost;
   take_costs(search);
-  search->fall = 1 - search->current.cost / before;
+  search->fall = coarse ? 0 : 1 - search->current.cost / before;
   search->iterations++;
   return INV_SUCCESS;
 }

@@ -9,16 +9,18 @@ typedef struct {
 } InvCosts;
 
 typedef struct {
+  InvPool *pool;
   InvModel *model;
   const InvMapSettings *settings;
   InvCosts initial, current;
   InvVector *point, *gradient; // the best so far
   int iterations, cg_iterations;
+  bool has_coarse_start; // the first step came from a coarser mesh
 
   InvPair step;
   InvVector *trial, *trial_gradient;
   InvNewtonCg *cg;
-  InvSecants *secants; // for L-BFGS
+  InvSecants *secants; // of L-BFGS, or the preconditioner of CG
   double radius;       // of the trust region, or of the trials of L-BFGS
 
   // Of the last step.

@@ -16,6 +16,11 @@ struct InvSecants {
   InvVector **vectors[PARTS]; // oldest first; they are made as they are needed
   double *products;           // row j has step i . change j, for i < j
   double *weights, *returns;
+
+  InvSecants *coarser; // or null
+  InvNesting *nesting;
+  InvVector *restricted;
+  InvPair coarse_result;
 };
 
 InvStatus inv_pair_create(InvPool *pool, const InvLayout *layout, InvPair *pair) {
@@ -89,6 +94,37 @@ bool inv_secants_are_full(const InvSecants *secants) {
   return secants->count == secants->capacity;
 }
 
+InvStatus inv_secants_build_on(InvSecants *secants, InvSecants *coarser, InvNesting *nesting) {
+  const InvLayout *layout = coarser->prior->layout;
+  INV_TRY(inv_vector_new(secants->pool, layout, INV_DOUBLE, &secants->restricted));
+  INV_TRY(inv_pair_create(secants->pool, layout, &secants->coarse_result));
+  secants->coarser = coarser;
+  secants->nesting = nesting;
+  return INV_SUCCESS;
+}
+
+bool inv_secants_forget(InvSecants *secants) {
+  const bool knew = secants->coarser || secants->committed;
+  secants->coarser = NULL;
+  inv_secants_commit(secants, 0);
+  return knew;
+}
+
+// The inverse that the secants correct, from and to `y.dual`: the covariance C, plus L (B - C) L^T
+// with the coarser mesh's approximation B.
+static InvStatus apply_base(InvSecants *secants, InvPair y) {
+  if (secants->coarser) {
+    InvVector *correction = secants->coarse_result.dual;
+    INV_TRY(inv_nesting_restrict(secants->nesting, y.dual, secants->restricted));
+    INV_TRY(inv_secants_apply(secants->coarser, secants->restricted, secants->coarse_result));
+    inv_vector_axpy(correction, -1, secants->restricted);
+    INV_TRY(inv_nesting_lift(secants->nesting, correction, y.primal));
+    // The correction all but cancels C in stiff directions, and the solves' error must not tip it.
+    inv_vector_axpy(y.dual, 1 - 10 * secants->tolerance, y.primal);
+  }
+  return inv_prior_apply_covariance(secants->prior, secants->tolerance, y.dual, y.primal);
+}
+
 InvStatus inv_secants_apply(InvSecants *secants, const InvVector *x, InvPair y) {
   const int count = secants->committed;
   double *weights = secants->weights, *returns = secants->returns;
@@ -99,7 +135,7 @@ InvStatus inv_secants_apply(InvSecants *secants, const InvVector *x, InvPair y) 
   }
   inv_vector_copy(y.dual, 1, x);
   inv_vector_add_many(y.dual, count, weights, secants->vectors[CHANGE]);
-  INV_TRY(inv_prior_apply_covariance(secants->prior, secants->tolerance, y.dual, y.primal));
+  INV_TRY(apply_base(secants, y));
 
   inv_vector_dot_many(y.primal, count, secants->vectors[CHANGE], returns);
   for (int j = 0; j < count; j++) {

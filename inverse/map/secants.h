@@ -3,7 +3,7 @@
 #ifndef INV_MAP_SECANTS_H
 #define INV_MAP_SECANTS_H
 
-#include "prior/prior.h"
+#include "prior/nesting.h"
 
 // A vector x beside R x, which recurrences keep up so that R itself is never applied.
 typedef struct {
@@ -24,6 +24,11 @@ InvStatus inv_secants_create(InvPool *pool, InvPrior *prior, double tolerance, i
 InvStatus inv_secants_add(InvSecants *secants, InvPair step, const InvVector *change);
 void inv_secants_commit(InvSecants *secants, int kept);
 bool inv_secants_are_full(const InvSecants *secants);
+// Builds on the approximation of the next coarser mesh, in that mesh's part of the space, until it
+// is forgotten. Both are borrowed.
+InvStatus inv_secants_build_on(InvSecants *secants, InvSecants *coarser, InvNesting *nesting);
+// Goes back to the prior's covariance alone. Returns whether that is a change.
+bool inv_secants_forget(InvSecants *secants);
 InvStatus inv_secants_apply(InvSecants *secants, const InvVector *x, InvPair y);
 
 #endif

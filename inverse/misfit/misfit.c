@@ -105,6 +105,13 @@ static InvStatus add_table(InvPool *pool, InvMisfit *misfit, const InvObservatio
   return INV_SUCCESS;
 }
 
+InvStatus inv_misfit_add_all(InvMisfit *misfit, const InvMisfit *other) {
+  for (int i = 0; i < other->count; i++)
+    if (inv_misfit_find_table(misfit, other->readings[i]->table) < 0)
+      INV_TRY(add_table(misfit->pool, misfit, other->readings[i]->table));
+  return INV_SUCCESS;
+}
+
 InvStatus inv_misfit_add(InvMisfit *misfit, InvObservations *table) {
   const int count = misfit->count;
   InvPool *pool = NULL;

@@ -15,6 +15,8 @@ InvStatus inv_misfit_create(InvPool *pool, InvPde *pde, const InvForward *forwar
                             InvMisfit **misfit);
 // Checks the table, closes it and keeps it. A failure leaves the misfit as it was.
 InvStatus inv_misfit_add(InvMisfit *misfit, InvObservations *table);
+// Adds the tables of another misfit, whose PDE has the same names.
+InvStatus inv_misfit_add_all(InvMisfit *misfit, const InvMisfit *other);
 // A number that tells the misfit's tables apart, or -1 for any other table and for an empty one.
 int inv_misfit_find_table(const InvMisfit *misfit, const InvObservations *table);
 

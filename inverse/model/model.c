@@ -52,7 +52,8 @@ static InvStatus create(InvPde *pde, InvPrior *prior, InvPool **pool, InvModel *
                                                   .max_cg_iterations = 500,
                                                   .gauss_newton_iterations = 5,
                                                   .lbfgs_memory = 50,
-                                                  .recycled_directions = 150}};
+                                                  .recycled_directions = 150,
+                                                  .coarse_dofs = 4000}};
   return set_up(*model);
 }
 
@@ -90,6 +91,7 @@ static const InvSetting SETTINGS[] = {
     SETTING("map.gauss_newton_iterations", INTEGER, map.gauss_newton_iterations, 0, INT_MAX),
     SETTING("map.lbfgs_memory", INTEGER, map.lbfgs_memory, 1, 5000),
     SETTING("map.recycled_directions", INTEGER, map.recycled_directions, 0, 5000),
+    SETTING("map.coarse_dofs", INTEGER, map.coarse_dofs, 0, INT_MAX),
     SETTING("map.first_iteration", INTEGER, map.first_iteration, 0, INT_MAX - 1),
     SETTING("map.first_gradient_norm", NUMBER, map.first_gradient_norm, 0, INFINITY),
     {0}};

@@ -18,6 +18,7 @@ typedef struct {
   double abs_tolerance; // negative for the default
   int max_iterations;   // likewise
   int max_cg_iterations, gauss_newton_iterations, lbfgs_memory, recycled_directions;
+  int coarse_dofs;     // the least state on a coarser mesh that is worth a search; 0 for none
   int first_iteration; // these two are zero unless the search goes on from an earlier one
   double first_gradient_norm;
   InvProgressFunction progress;

@@ -6,6 +6,7 @@
 #include "form/product.h"
 #include "krylov/krylov.h"
 #include "prior/root.h"
+#include "transfer/transfer.h"
 
 enum { MAX_MASS_ITERATIONS = 2000 };
 static const double ROUGH_TOLERANCE = 1e-3;
@@ -204,12 +205,8 @@ static InvStatus sample(InvElliptic *elliptic, double tolerance, const InvVector
   return solve_a(elliptic, tolerance, elliptic->work[0], y);
 }
 
-// A block is padded like a whole vector, so it can stand as one.
 static InvVector view_block(const InvElliptic *elliptic, const InvVector *whole) {
-  InvVector view = *whole;
-  view.layout = elliptic->fields->layout;
-  view.data = (double *)whole->data + whole->layout->offsets[elliptic->field->first];
-  return view;
+  return inv_vector_block(whole, elliptic->field->first, elliptic->fields->layout);
 }
 
 InvStatus inv_elliptic_apply(InvElliptic *elliptic, InvEllipticOperator which, double tolerance,
@@ -223,4 +220,47 @@ InvStatus inv_elliptic_apply(InvElliptic *elliptic, InvEllipticOperator which, d
   if (which == INV_ELLIPTIC_SAMPLE) return sample(elliptic, tolerance, &in, &out);
   if (is_laplacian(elliptic)) return inv_operator_apply(elliptic->a.product, INV_PLAIN, &in, &out);
   return apply_bilaplacian(elliptic, tolerance, &in, &out);
+}
+
+struct InvEllipticNesting {
+  InvElliptic *coarse, *fine;
+  InvTransfer transfer;
+};
+
+InvStatus inv_elliptic_nest(InvPool *pool, InvElliptic *coarse, InvElliptic *fine,
+                            InvEllipticNesting **nesting) {
+  INV_TRY(INV_NEW(pool, 1, nesting));
+  **nesting = (InvEllipticNesting){.coarse = coarse, .fine = fine};
+  return inv_transfer_create_for_meshes(pool, coarse->fields, fine->fields, INV_DOUBLE,
+                                        &(*nesting)->transfer);
+}
+
+InvStatus inv_elliptic_restrict(InvEllipticNesting *nesting, double tolerance, const InvVector *x,
+                                InvVector *y) {
+  InvElliptic *coarse = nesting->coarse, *fine = nesting->fine;
+  const InvTransfer *transfer = &nesting->transfer;
+  const InvVector in = view_block(fine, x);
+  InvVector out = view_block(coarse, y), *zero = fine->work[0];
+  if (is_laplacian(fine)) {
+    inv_vector_zero(zero);
+    transfer->restrict_residual(transfer->self, &in, zero, &out);
+    return INV_SUCCESS;
+  }
+  INV_TRY(solve_a(fine, tolerance, &in, fine->work[0]));
+  INV_TRY(inv_operator_apply(fine->mass.product, INV_PLAIN, fine->work[0], fine->work[1]));
+  inv_vector_zero(zero);
+  transfer->restrict_residual(transfer->self, fine->work[1], zero, coarse->work[0]);
+  INV_TRY(solve_mass(coarse, tolerance, coarse->work[0], coarse->work[1]));
+  return inv_operator_apply(coarse->a.product, INV_PLAIN, coarse->work[1], &out);
+}
+
+InvStatus inv_elliptic_lift(InvEllipticNesting *nesting, double tolerance, const InvVector *x,
+                            InvVector *y) {
+  InvElliptic *coarse = nesting->coarse, *fine = nesting->fine;
+  const InvVector in = view_block(coarse, x);
+  InvVector out = view_block(fine, y);
+  INV_TRY(solve_a(coarse, tolerance, &in, coarse->work[0]));
+  inv_vector_zero(fine->work[0]);
+  nesting->transfer.prolong(nesting->transfer.self, coarse->work[0], fine->work[0]);
+  return inv_operator_apply(fine->a.product, INV_PLAIN, fine->work[0], &out);
 }

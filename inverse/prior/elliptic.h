@@ -25,4 +25,14 @@ typedef enum {
 InvStatus inv_elliptic_apply(InvElliptic *elliptic, InvEllipticOperator which, double tolerance,
                              const InvVector *x, InvVector *y);
 
+// The field's part of prior/nesting.h.
+typedef struct InvEllipticNesting InvEllipticNesting;
+
+InvStatus inv_elliptic_nest(InvPool *pool, InvElliptic *coarse, InvElliptic *fine,
+                            InvEllipticNesting **nesting);
+InvStatus inv_elliptic_restrict(InvEllipticNesting *nesting, double tolerance, const InvVector *x,
+                                InvVector *y);
+InvStatus inv_elliptic_lift(InvEllipticNesting *nesting, double tolerance, const InvVector *x,
+                            InvVector *y);
+
 #endif

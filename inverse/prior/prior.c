@@ -3,17 +3,9 @@
 #include <math.h>
 
 #include "exchange/collective.h"
-#include "prior/elliptic.h"
 #include "prior/root.h"
 
 static const double TIGHT_TOLERANCE = 1e-12;
-
-struct InvPriorPart {
-  const InvPdeField *field;
-  InvPriorDescription description;
-  InvElliptic *elliptic; // null for independent values
-  int32_t first, count;  // among the owned entries
-};
 
 InvStatus inv_check_layout(const InvVector *vector, const InvLayout *layout, const char *name) {
   if (vector && vector->layout == layout) return INV_SUCCESS;

@@ -6,10 +6,14 @@
 
 #include <inverse/prior.h>
 
-#include "linear/linear_solver.h"
-#include "pde/pde.h"
+#include "prior/elliptic.h"
 
-typedef struct InvPriorPart InvPriorPart;
+typedef struct {
+  const InvPdeField *field;
+  InvPriorDescription description;
+  InvElliptic *elliptic; // null for independent values
+  int32_t first, count;  // among the owned entries
+} InvPriorPart;
 
 struct InvPrior {
   InvPool *pool;

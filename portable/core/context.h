@@ -43,6 +43,9 @@ struct InvContext {
   InvStopFunction stop;
   void *stop_user;
   InvTimer *timers;
+  // While positive, the work is on a stand-in for the user's problem: what it logs is detail, and
+  // the timers leave it out.
+  int aside;
   // For tests: if positive, the allocation that is this many from now fails, on this rank.
   int64_t failing_allocation;
 };

@@ -75,5 +75,5 @@ void inv_log(InvContext *context, InvLogLevel level, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(line, sizeof line, format, arguments);
   va_end(arguments);
-  context->log(level, line, context->log_user);
+  context->log(context->aside ? INV_LOG_DETAIL : level, line, context->log_user);
 }

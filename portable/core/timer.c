@@ -31,7 +31,7 @@ double inv_clock(void) {
 }
 
 void inv_timer_add(InvContext *context, const char *label, double start) {
-  for (uintptr_t probe = 0; probe < SLOTS; ++probe) {
+  for (uintptr_t probe = 0; probe < SLOTS && !context->aside; ++probe) {
     InvTimer *timer = &context->timers[((uintptr_t)label + probe) % SLOTS];
     if (timer->label && timer->label != label) continue;
     *timer = (InvTimer){label, timer->calls + 1, timer->seconds + (inv_clock() - start)};

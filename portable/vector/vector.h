@@ -49,6 +49,12 @@ InvStatus inv_vector_create_public(const InvLayout *layout, InvVector **vector);
 // The device address of a position in the array.
 void *inv_vector_address(const InvVector *x, int32_t position);
 
+// One block as a vector with a layout of that block alone; it is padded like a whole vector.
+static inline InvVector inv_vector_block(const InvVector *x, int block, const InvLayout *layout) {
+  return (InvVector){x->pool, layout, x->precision,
+                     inv_vector_address(x, x->layout->offsets[block])};
+}
+
 // The output comes first. Operands share a layout and a precision, but `copy` converts, and the
 // vectors of a `_many` may all have the other one.
 void inv_vector_zero(InvVector *y);

@@ -9,6 +9,8 @@
 ///   it does once a step lowers the cost by less than a twentieth.
 /// - `map.recycled_directions` (150): the CG directions that precondition later steps. Each takes
 ///   12 bytes for each of the parameters.
+/// - `map.coarse_dofs` (4000): the first step comes from a search on the next coarser mesh of a box
+///   or a refined mesh, if its state has at least this many dofs. Zero switches that off.
 /// - `map.lbfgs_memory` (50): the pairs of vectors that are kept.
 /// - `map.first_gradient_norm` and `map.first_iteration` (0): to go on with an earlier search, the
 ///   norm at its start and the steps that it took.

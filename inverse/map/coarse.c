@@ -1,0 +1,119 @@
+#include "map/coarse.h"
+
+#include <limits.h>
+#include <math.h>
+
+enum { MAX_STEPS = 40 };
+// The fall of the gradient at which a coarse search ends.
+static const double TOLERANCE = 1e-4;
+static const double NORM_TOLERANCE = 1e-2;
+// The coarse misfit at the start may be off by this part.
+static const double RESEMBLANCE = 0.2;
+
+typedef struct {
+  InvModel *model;
+  InvNesting *nesting;
+  InvSearch search;
+  InvVector *start_dual, *work; // the first is R (start - mean)
+} Coarse;
+
+static double count_cells(const InvMesh *mesh) {
+  double count = 0;
+  for (int shape = 0; shape < INV_SHAPE_COUNT; shape++) count += (double)mesh->cell_totals[shape];
+  return count;
+}
+
+static bool is_worth_trying(const InvModel *model) {
+  const InvMesh *mesh = model->pde->mesh;
+  const int64_t least = model->settings.map.coarse_dofs;
+  if (!least || !mesh->coarser || model->external.misfit) return false;
+  const double share = count_cells(mesh->coarser) / count_cells(mesh);
+  return share < 0.3 && share * (double)model->forward.state->global_size >= (double)least &&
+         inv_prior_can_coarsen(model->prior);
+}
+
+// The search's pool keeps the prior, which its preconditioner needs after the model has gone.
+static InvStatus create_model(InvSearch *fine, Coarse *coarse) {
+  const InvModel *model = fine->model;
+  InvPde *pde = NULL;
+  InvPrior *prior = NULL;
+  InvStatus status = inv_pde_coarsen(model->pde, &pde);
+  if (!status) status = inv_prior_coarsen(model->prior, pde, &prior);
+  if (!status) status = inv_model_create(pde, prior, &coarse->model);
+  if (!status) status = inv_pool_keep(fine->pool, prior->pool);
+  inv_prior_destroy(&prior);
+  inv_pde_destroy(&pde);
+  INV_TRY(status);
+  coarse->model->settings = model->settings;
+  coarse->model->settings.map.rel_tolerance = fmax(TOLERANCE, fine->settings->rel_tolerance);
+  return inv_misfit_add_all(coarse->model->observations, model->observations);
+}
+
+// At the coarse point whose lift is nearest to the fine one.
+static InvStatus start(InvSearch *fine, Coarse *coarse) {
+  InvModel *model = coarse->model;
+  const double tolerance = model->settings.incremental_tolerance;
+  InvPool *pool = fine->pool;
+  INV_TRY(inv_nesting_create(pool, model->prior, fine->model->prior, tolerance, &coarse->nesting));
+  INV_TRY(inv_vector_new(pool, model->forward.parameter, INV_DOUBLE, &coarse->start_dual));
+  INV_TRY(inv_vector_new(pool, model->forward.parameter, INV_DOUBLE, &coarse->work));
+  INV_TRY(inv_nesting_restrict(coarse->nesting, fine->model->regularization_gradient,
+                               coarse->start_dual));
+  INV_TRY(inv_prior_apply_covariance(model->prior, tolerance, coarse->start_dual, coarse->work));
+  inv_vector_axpy(coarse->work, 1, model->prior->mean);
+  INV_TRY(inv_model_move(model, coarse->work));
+  if (!(fabs(model->misfit - fine->current.misfit) <= RESEMBLANCE * fine->current.misfit))
+    return INV_FAIL(model->context, INV_ERROR_NOT_CONVERGED, "its misfit is %g, against %g",
+                    model->misfit, fine->current.misfit);
+  return inv_search_start(pool, model, &coarse->search);
+}
+
+static InvStatus descend(InvSearch *search, InvVector *step) {
+  const int limit = search->settings->method == INV_MAP_LBFGS ? 10 * MAX_STEPS : MAX_STEPS;
+  for (;;) {
+    double *norm = &search->current.gradient_norm;
+    INV_TRY(inv_model_gradient_norm(search->model, search->gradient, NORM_TOLERANCE, norm));
+    if (!search->iterations) search->initial = search->current;
+    inv_log(search->model->context, INV_LOG_DETAIL,
+            "coarse step %d: cost %.8e, gradient %.3e, CG %d", search->iterations,
+            search->current.cost, *norm, search->step_cg_iterations);
+    if (*norm <= search->settings->rel_tolerance * search->initial.gradient_norm ||
+        search->iterations == limit)
+      return INV_SUCCESS;
+    inv_vector_copy(step, -1, search->gradient);
+    INV_TRY(inv_search_step(search, step));
+    inv_vector_axpy(search->point, 1, step);
+  }
+}
+
+static InvStatus propose(InvSearch *fine, Coarse *coarse) {
+  INV_TRY(inv_agree(fine->model->context, create_model(fine, coarse)));
+  INV_TRY(start(fine, coarse));
+  INV_TRY(descend(&coarse->search, coarse->work));
+  inv_vector_axpby(coarse->start_dual, 1, coarse->model->regularization_gradient, -1);
+  INV_TRY(inv_nesting_lift(coarse->nesting, coarse->start_dual, fine->step.dual));
+  INV_TRY(inv_prior_apply_covariance(fine->model->prior,
+                                     fine->model->settings.incremental_tolerance, fine->step.dual,
+                                     fine->step.primal));
+  InvSecants *secants = coarse->search.secants;
+  if (!inv_secants_are_full(secants)) inv_secants_commit(secants, INT_MAX);
+  return inv_secants_build_on(fine->secants, secants, coarse->nesting);
+}
+
+InvStatus inv_coarse_propose(InvSearch *search, bool *proposed) {
+  InvContext *context = search->model->context;
+  *proposed = false;
+  if (!is_worth_trying(search->model)) return INV_SUCCESS;
+  const double start_time = inv_clock();
+  Coarse coarse = {0};
+  context->aside++;
+  const InvStatus status = inv_agree(context, propose(search, &coarse));
+  context->aside--;
+  inv_model_destroy(&coarse.model);
+  inv_timer_add(context, "coarse search", start_time);
+  *proposed = !status;
+  if (status != INV_ERROR_INPUT && status != INV_ERROR_NOT_CONVERGED) return status;
+  inv_log(context, INV_LOG_DETAIL, "no start from the coarser mesh: %s",
+          inv_context_error(context));
+  return INV_SUCCESS;
+}

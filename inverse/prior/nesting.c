@@ -1,0 +1,65 @@
+#include "prior/nesting.h"
+
+#include "linear/settings.h"
+
+struct InvNesting {
+  InvPrior *coarse, *fine;
+  double tolerance;
+  InvEllipticNesting **fields; // for each block; null for zones and constants
+};
+
+bool inv_prior_can_coarsen(const InvPrior *prior) {
+  for (int b = 0; b < prior->layout->block_count; b++)
+    if (!prior->parts[b].elliptic && prior->parts[b].field->space->kind == INV_SPACE_LAGRANGE)
+      return false;
+  return true;
+}
+
+InvStatus inv_prior_coarsen(const InvPrior *prior, InvPde *coarse_pde, InvPrior **coarse) {
+  INV_TRY(inv_prior_create(coarse_pde, coarse));
+  *(*coarse)->solver_settings = *prior->solver_settings;
+  for (int b = 0; b < prior->layout->block_count; b++)
+    (*coarse)->parts[b].description = prior->parts[b].description;
+  return INV_SUCCESS;
+}
+
+InvStatus inv_nesting_create(InvPool *pool, InvPrior *coarse, InvPrior *fine, double tolerance,
+                             InvNesting **nesting) {
+  const int blocks = fine->layout->block_count;
+  INV_TRY(INV_NEW(pool, 1, nesting));
+  **nesting = (InvNesting){coarse, fine, tolerance, NULL};
+  INV_TRY(INV_NEW(pool, blocks, &(*nesting)->fields));
+  for (int b = 0; b < blocks; b++)
+    if (fine->parts[b].elliptic)
+      INV_TRY(inv_elliptic_nest(pool, coarse->parts[b].elliptic, fine->parts[b].elliptic,
+                                &(*nesting)->fields[b]));
+  return INV_SUCCESS;
+}
+
+// Zones and constants are few, so their way through the host costs nothing.
+static void copy_block(InvPrior *prior, int block, const InvVector *x, InvVector *y) {
+  InvContext *context = prior->layout->context;
+  const size_t bytes = sizeof(double) * (size_t)prior->parts[block].count;
+  inv_copy_to_host(context, prior->host, inv_vector_address(x, x->layout->offsets[block]), bytes);
+  inv_copy_to_device(context, inv_vector_address(y, y->layout->offsets[block]), prior->host, bytes);
+}
+
+typedef InvStatus (*FieldMap)(InvEllipticNesting *, double, const InvVector *, InvVector *);
+
+static InvStatus map_blocks(InvNesting *nesting, FieldMap map, const InvVector *x, InvVector *y) {
+  for (int b = 0; b < x->layout->block_count; b++) {
+    if (nesting->fields[b])
+      INV_TRY(map(nesting->fields[b], nesting->tolerance, x, y));
+    else
+      copy_block(nesting->fine, b, x, y);
+  }
+  return INV_SUCCESS;
+}
+
+InvStatus inv_nesting_restrict(InvNesting *nesting, const InvVector *fine, InvVector *coarse) {
+  return map_blocks(nesting, inv_elliptic_restrict, fine, coarse);
+}
+
+InvStatus inv_nesting_lift(InvNesting *nesting, const InvVector *coarse, InvVector *fine) {
+  return map_blocks(nesting, inv_elliptic_lift, coarse, fine);
+}
