@@ -66,8 +66,8 @@ static InvStatus dispatch(App *app, int count, const char *const *arguments) {
   }
   if (options.version) {
     app_print(app, "inverse %s", inv_version());
-    print_list(app, "dependencies", inv_dependency);
-    print_list(app, "devices", inv_device_present);
+    print_list(app, "dependencies", inv_dependency_name);
+    print_list(app, "devices", inv_device_name);
     return INV_SUCCESS;
   }
   app->quiet = options.quiet;

@@ -104,7 +104,7 @@ static InvStatus create_model(Run *run) {
 
 static InvStatus count_set_ups(InvContext *context, double *count) {
   InvReport *profile;
-  INV_TRY(inv_context_profile(context, &profile));
+  INV_TRY(inv_context_get_profile(context, &profile));
   *count = fmax(0, inv_report_number(profile, "Jacobian set-up"));
   inv_report_destroy(&profile);
   return INV_SUCCESS;

@@ -86,7 +86,7 @@ static InvStatus print_settings(Run *run) {
 static InvStatus report_profile(Run *run) {
   App *app = run->app;
   InvReport *report = NULL;
-  TRY_LIBRARY(app, NULL, inv_context_profile(app->context, &report));
+  TRY_LIBRARY(app, NULL, inv_context_get_profile(app->context, &report));
   const bool quiet = app->quiet;
   app->quiet = false;
   app_print(app, "\n%-40s %10s %10s %10s", "stage", "calls", "seconds", "imbalance");
@@ -107,7 +107,7 @@ static InvStatus report_profile(Run *run) {
 
 static InvStatus report_traffic(Run *run) {
   InvReport *report = NULL;
-  TRY_LIBRARY(run->app, NULL, inv_context_traffic(run->app->context, &report));
+  TRY_LIBRARY(run->app, NULL, inv_context_get_traffic(run->app->context, &report));
   const char *name = NULL;
   for (int i = 0; (name = inv_report_name(report, i)); i++) {
     int64_t count = 0;

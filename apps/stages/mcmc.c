@@ -129,7 +129,8 @@ static InvStatus restore(Run *run, void *plan) {
   return node_blame_library(run->app, NULL, inv_store_load_chains(run->archive->store, run->mcmc));
 }
 
-static int between_steps(void *self) {
+static int between_steps(const InvReport *report, void *self) {
+  (void)report;
   Run *run = self;
   run->archive->holds[PART_CHAINS] = true;
   return archive_offer_in_chains(run);

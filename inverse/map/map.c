@@ -21,7 +21,7 @@ typedef struct {
   InvStatus status; // of a callback that failed
 } Driver;
 
-void inv_map_set_progress(InvModel *model, InvProgressFunction progress, void *user) {
+void inv_map_set_progress(InvModel *model, InvMapProgressFunction progress, void *user) {
   model->settings.map.progress = progress;
   model->settings.map.user = user;
 }
@@ -87,6 +87,7 @@ static InvStatus arrive(Driver *driver) {
   INV_TRY(inv_agree(context, write_report(driver)));
   int32_t stop =
       settings->progress && settings->progress(driver->report, driver->parameter, settings->user);
+  if (context->stop && context->stop(context->stop_user)) stop = true;
   INV_TRY(inv_all_reduce(context, INV_INT32, 1, INV_MAX, &stop));
   if (driver->converged) return INV_SUCCESS;
   if (stop) return INV_FAIL(context, INV_ERROR_INTERRUPTED, "the search was interrupted");
@@ -199,7 +200,7 @@ InvStatus inv_map_solve(InvModel *model, InvVector *parameter, InvReport **repor
   InvPool *pool = NULL;
   InvStatus status = inv_pool_create_child(model->pool, &pool);
   if (!status) status = solve(pool, model, &driver);
-  status = inv_agree(model->context, status);
+  status = inv_ensemble_agree(model->context, status);
   inv_pool_release(&pool);
   if (report)
     *report = driver.report;

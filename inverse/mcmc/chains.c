@@ -1,6 +1,7 @@
 // Starting the chains, and running them side by side.
 #include <math.h>
 
+#include "core/report.h"
 #include "exchange/ensemble.h"
 #include "mcmc/mcmc.h"
 #include "predict/prediction.h"
@@ -143,13 +144,23 @@ static InvStatus step_chain(InvMcmc *mcmc, int index) {
   return INV_SUCCESS;
 }
 
+static InvStatus describe_progress(const InvMcmc *mcmc, InvReport **report) {
+  const double total = (double)mcmc->settings.burn_in + mcmc->settings.samples;
+  INV_TRY(inv_report_create(mcmc->model->context, report));
+  INV_TRY(inv_report_set_number(*report, "completed_steps", (double)mcmc->steps));
+  return inv_report_set_number(*report, "total_steps", total);
+}
+
 static InvStatus confer(InvMcmc *mcmc, InvMeter *meter, int64_t done) {
   InvContext *context = meter->context;
+  InvReport *report = NULL;
   if (done < meter->next) return INV_SUCCESS;
   INV_TRY(inv_meter_update(meter, done));
-  InvStatus status = INV_SUCCESS;
-  if (mcmc->progress && mcmc->progress(mcmc->user))
+  InvStatus status =
+      inv_ensemble_agree(context, mcmc->progress ? describe_progress(mcmc, &report) : INV_SUCCESS);
+  if (!status && mcmc->progress && mcmc->progress(report, mcmc->user))
     status = INV_FAIL(context, INV_ERROR_INTERRUPTED, "the chains were interrupted");
+  inv_report_destroy(&report);
   return inv_ensemble_agree(context, status);
 }
 

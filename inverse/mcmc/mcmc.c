@@ -78,7 +78,7 @@ InvStatus inv_mcmc_set(InvMcmc *mcmc, const char *name, const char *value) {
   return inv_agree(mcmc->model->context, set(mcmc, name, value));
 }
 
-void inv_mcmc_set_progress(InvMcmc *mcmc, InvStopFunction progress, void *user) {
+void inv_mcmc_set_progress(InvMcmc *mcmc, InvMcmcProgressFunction progress, void *user) {
   mcmc->progress = progress;
   mcmc->user = user;
 }

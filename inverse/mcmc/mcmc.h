@@ -50,7 +50,7 @@ struct InvMcmc {
   InvWatch *watches;
   int watch_count;
   int64_t width; // the quantities
-  InvStopFunction progress;
+  InvMcmcProgressFunction progress;
   void *user;
 
   // Once `started`.

@@ -21,7 +21,7 @@ typedef struct {
   int coarse_dofs;     // the least state on a coarser mesh that is worth a search; 0 for none
   int first_iteration; // these two are zero unless the search goes on from an earlier one
   double first_gradient_norm;
-  InvProgressFunction progress;
+  InvMapProgressFunction progress;
   void *user;
 } InvMapSettings;
 

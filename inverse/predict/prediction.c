@@ -63,9 +63,14 @@ InvStatus inv_prediction_add_boundary_term(InvPrediction *prediction, const char
   return add_term(prediction, (InvTerm){INV_OVER_FACETS, density, where, NULL, 0});
 }
 
-InvStatus inv_prediction_add_point_term(InvPrediction *prediction, const char *density,
-                                        const char *at, const char *to, double within) {
+InvStatus inv_prediction_add_snapped_point_term(InvPrediction *prediction, const char *density,
+                                                const char *at, const char *to, double within) {
   return add_term(prediction, (InvTerm){INV_AT_POINT, density, to, at, within});
+}
+
+InvStatus inv_prediction_add_point_term(InvPrediction *prediction, const char *density,
+                                        const char *at) {
+  return inv_prediction_add_snapped_point_term(prediction, density, at, NULL, 0);
 }
 
 InvStatus inv_prediction_check(const InvPrediction *prediction, const InvModel *model) {

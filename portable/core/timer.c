@@ -92,6 +92,6 @@ static InvStatus fill_profile(InvPool *pool, InvReport *report) {
   return INV_SUCCESS;
 }
 
-InvStatus inv_context_profile(InvContext *context, InvReport **report) {
+InvStatus inv_context_get_profile(InvContext *context, InvReport **report) {
   return inv_report_collect(context, fill_profile, report);
 }

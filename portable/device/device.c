@@ -48,7 +48,7 @@ static InvStatus choose_instructions(InvDevice *device) {
                   "simd '%s' is not in this build or not on this processor", SIMD_NAMES[asked]);
 }
 
-const char *inv_device_present(int index) {
+const char *inv_device_name(int index) {
   for (int kind = 0; kind < INV_DEVICE_KINDS; ++kind) {
     const InvDriver *driver = NULL;
     int cards = 0;
@@ -64,7 +64,7 @@ static InvStatus refuse_absent(InvDevice *device, const char *cause) {
                 cause);
   const char *present[INV_DEVICE_KINDS + 1];
   int count = 0;
-  while ((present[count] = inv_device_present(count))) ++count;
+  while ((present[count] = inv_device_name(count))) ++count;
   char list[128];
   return INV_FAIL(context, INV_ERROR_DEVICE, "%s; present: %s", context->message,
                   inv_text_join(count, present, list, sizeof list));

@@ -142,6 +142,6 @@ static InvStatus fill_counters(InvPool *temporaries, InvReport *report) {
   return INV_SUCCESS;
 }
 
-InvStatus inv_context_counters(InvContext *context, InvReport **report) {
+InvStatus inv_context_get_counters(InvContext *context, InvReport **report) {
   return inv_report_collect(context, fill_counters, report);
 }

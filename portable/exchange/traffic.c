@@ -27,6 +27,6 @@ static InvStatus fill_traffic(InvPool *temporaries, InvReport *report) {
   return INV_SUCCESS;
 }
 
-InvStatus inv_context_traffic(InvContext *context, InvReport **report) {
+InvStatus inv_context_get_traffic(InvContext *context, InvReport **report) {
   return inv_report_collect(context, fill_traffic, report);
 }

@@ -86,7 +86,7 @@ static void boomeramg_solves_before_and_after_a_refill(void **state) {
 
 static double allocations(InvContext *context) {
   InvReport *counters;
-  assert_ok(inv_context_counters(context, &counters));
+  assert_ok(inv_context_get_counters(context, &counters));
   const double count = inv_report_number(counters, "allocations");
   inv_report_destroy(&counters);
   return count;

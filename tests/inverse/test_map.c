@@ -1,7 +1,7 @@
 // The search for the MAP point.
 #include <math.h>
 
-#include "support/problem.h"
+#include "support/posterior.h"
 
 static const char *const METHODS[] = {"newton", "trust-region", "lbfgs"};
 
@@ -123,6 +123,8 @@ static void a_search_that_stops_keeps_its_best_point(void **state) {
   assert_stops_after_two_steps(&problem, INV_ERROR_INTERRUPTED, "interrupted");
   assert_int_equal(calls, 3);
   inv_map_set_progress(problem.model, NULL, NULL);
+  stop_at_call(3);
+  assert_stops_after_two_steps(&problem, INV_ERROR_INTERRUPTED, "interrupted");
   model_configure(problem.model, "map.max_iterations=2");
   assert_stops_after_two_steps(&problem, INV_ERROR_NOT_CONVERGED, "in 2 steps");
 }

@@ -34,7 +34,8 @@ static void steady_terms_have_their_values_and_gradients(void **state) {
   const Problem problem = problem_without_data((ProblemText){.cells = 3});
   InvPrediction *prediction = prediction_create(&problem, NULL, 0, "u");
   assert_ok(inv_prediction_add_boundary_term(prediction, "exp(m) * dot(grad(u), n)", "xmin"));
-  assert_ok(inv_prediction_add_point_term(prediction, "u^2 + m", "[1.1, 0.4]", "xmax", 0.2));
+  assert_ok(
+      inv_prediction_add_snapped_point_term(prediction, "u^2 + m", "[1.1, 0.4]", "xmax", 0.2));
   assert_near(value_at(&problem, prediction, problem.parameter, NULL), 1.0 / 3 - 1 + 0.25, 1e-10);
   check_gradient(&problem, prediction);
   assert_fails(inv_prediction_add_domain_term(prediction, "u", NULL), INV_ERROR_INPUT, "first use");

@@ -93,8 +93,10 @@ static void a_box_comes_with_x_fastest(void **state) {
                INV_ERROR_OUTPUT, "could not be stored");
 }
 
-static int interrupt(void *user) {
+static int interrupt(const InvReport *report, void *user) {
   (void)user;
+  assert_near(inv_report_number(report, "completed_steps"), 1, 0);
+  assert_near(inv_report_number(report, "total_steps"), 9, 0);
   return test_context()->rank == 0;
 }
 

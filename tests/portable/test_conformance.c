@@ -28,8 +28,8 @@ static void check_everywhere(Check *check) {
   static const char *const instructions[] = {"baseline", "avx2", "avx512"};
   InvContext *context = test_context();
   assert_ok(inv_context_set(context, "threads", "3"));
-  for (int i = 0; inv_device_present(i); ++i) {
-    assert_ok(inv_context_set(context, "device", inv_device_present(i)));
+  for (int i = 0; inv_device_name(i); ++i) {
+    assert_ok(inv_context_set(context, "device", inv_device_name(i)));
     if (!inv_device_is_host(context)) check_precisions(context, check);
     for (int set = 0; inv_device_is_host(context) && set < 3; ++set)
       if (!inv_context_set(context, "simd", instructions[set])) check_precisions(context, check);

@@ -99,7 +99,7 @@ static void the_profile_compares_the_ranks(void **state) {
   inv_timer_add(context, "short", inv_clock());
   inv_timer_add(context, same_label, inv_clock());
   inv_timer_add(context, "long", inv_clock() - (context->rank == context->size - 1 ? 1e6 : 0));
-  assert_ok(inv_context_profile(context, &profile));
+  assert_ok(inv_context_get_profile(context, &profile));
   assert_string_equal(inv_report_name(profile, 0), "long");
   assert_null(inv_report_name(profile, 2));
   assert_near(inv_report_number(profile, "short"), 2, 0);
@@ -123,7 +123,7 @@ static void the_first_rank_alone_logs(void **state) {
 static void an_absent_device_lists_those_present(void **state) {
   InvContext *context = *state;
   bool has_hip = false;
-  for (int i = 0; inv_device_present(i); ++i) has_hip |= strcmp(inv_device_present(i), "hip") == 0;
+  for (int i = 0; inv_device_name(i); ++i) has_hip |= strcmp(inv_device_name(i), "hip") == 0;
   assert_ok(inv_context_set(context, "device", "serial"));
   assert_fails(inv_context_set(context, "device", has_hip ? "cuda" : "hip"), INV_ERROR_DEVICE,
                "present: serial, openmp");

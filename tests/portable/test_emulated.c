@@ -18,7 +18,7 @@ static InvContext *emulated(void **state) {
 
 static double counter(const char *name) {
   InvReport *report = NULL;
-  assert_ok(inv_context_counters(test_context(), &report));
+  assert_ok(inv_context_get_counters(test_context(), &report));
   const double count = inv_report_number(report, name);
   inv_report_destroy(&report);
   return count;

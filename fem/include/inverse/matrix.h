@@ -30,8 +30,7 @@ INV_API void inv_matrix_destroy(InvMatrix **matrix);
 
 /// Before the first assembly. The settings:
 /// - `mask`: with `true` (the default), the rows and columns of the state's Dirichlet dofs are
-/// zero,
-///   but for a 1 on the diagonal of `jacobian` and `state_mass`.
+///   zero, but for a 1 on the diagonal of `jacobian` and `state_mass`.
 /// - `experiment`: its name; by default the first.
 INV_API InvStatus inv_matrix_set(InvMatrix *matrix, const char *name, const char *value);
 

@@ -44,9 +44,9 @@ INV_API int64_t inv_mesh_cell_count(const InvMesh *mesh, const char *element);
 INV_API int64_t inv_mesh_vertex_count(const InvMesh *mesh);
 INV_API double inv_mesh_measure(const InvMesh *mesh);
 
-/// The groups, by falling dimension and then by tag. An unnamed group has a null name, and any
-/// output may be null. Where a function takes `where`, that is a list of names or tags separated by
-/// commas.
+/// Not collective. The groups, by falling dimension and then by tag. An unnamed group has a null
+/// name, and any output may be null. Where a function takes `where`, that is a list of names or
+/// tags separated by commas.
 INV_API int inv_mesh_group_count(const InvMesh *mesh);
 INV_API InvStatus inv_mesh_get_group(const InvMesh *mesh, int index, int *dimension, int *tag,
                                      const char **name, int64_t *elements);

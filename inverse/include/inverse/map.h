@@ -21,14 +21,17 @@
 
 INV_BEGIN_C
 
-/// Called on every rank at the start and after each step, with the report and the parameter so far.
-/// A result other than zero, on any rank, ends the search with INV_ERROR_INTERRUPTED.
-typedef int (*InvProgressFunction)(const InvReport *report, const InvVector *parameter, void *user);
+/// Called on every rank at the start and after each step, with the report and the parameter so far,
+/// which are lent. A result other than zero, on any rank, ends the search with
+/// INV_ERROR_INTERRUPTED.
+typedef int (*InvMapProgressFunction)(const InvReport *report, const InvVector *parameter,
+                                      void *user);
 
 /// Not collective; null removes it. The log gets a line for each step in any case.
-INV_API void inv_map_set_progress(InvModel *model, InvProgressFunction progress, void *user);
+INV_API void inv_map_set_progress(InvModel *model, InvMapProgressFunction progress, void *user);
 
-/// Collective. Searches from `parameter`, and leaves it and the model at the best point found.
+/// Collective, over all the groups of an ensemble. Searches from `parameter`, and leaves it and the
+/// model at the best point found.
 ///
 /// `report` may be null. It is made whenever the start could be evaluated, even if the search then
 /// fails, and has `converged` (0 or 1), `cost`, `misfit`, `regularization`, `gradient_norm`, the

@@ -17,12 +17,11 @@ INV_API void inv_mcmc_destroy(InvMcmc **mcmc);
 
 /// The settings, of which only `samples` may change after the first run:
 /// - `kernel`: `pcn`, `gpcn` or `mala`. The default is `gpcn` with an approximation, and else
-/// `pcn`.
+///   `pcn`.
 /// - `samples` (1000) and `burn_in` (a fifth of that): steps of each chain.
 /// - `chains` (2, or one for each group if that is more) and `seed` (1).
 /// - `step`: the weight of a proposal's noise, up to 1. Unless `adapt` is `false`, the burn-in
-/// tunes
-///   it towards `target_acceptance` (0.25; 0.57 for `mala`).
+///   tunes it towards `target_acceptance` (0.25; 0.57 for `mala`).
 INV_API InvStatus inv_mcmc_set(InvMcmc *mcmc, const char *name, const char *value);
 
 /// Before the first run. These add quantities to follow, after the misfit, which is the first: one
@@ -32,10 +31,13 @@ INV_API InvStatus inv_mcmc_watch_parameter(InvMcmc *mcmc, const char *parameter,
                                            const double *points);
 INV_API InvStatus inv_mcmc_watch_prediction(InvMcmc *mcmc, InvPrediction *prediction);
 
-/// Not collective; null removes it. Every rank of the ensemble calls `progress` after the same
-/// steps, a few times a second at most, so it may save the chains. A result other than zero, on any
-/// rank, ends the run with INV_ERROR_INTERRUPTED.
-INV_API void inv_mcmc_set_progress(InvMcmc *mcmc, InvStopFunction progress, void *user);
+/// Called on every rank of the ensemble after the same steps, a few times a second at most, so it
+/// may save the chains. The report is lent, and has the `completed_steps` and the `total_steps` of
+/// each chain. A result other than zero, on any rank, ends the run with INV_ERROR_INTERRUPTED.
+typedef int (*InvMcmcProgressFunction)(const InvReport *report, void *user);
+
+/// Not collective; null removes it.
+INV_API void inv_mcmc_set_progress(InvMcmc *mcmc, InvMcmcProgressFunction progress, void *user);
 
 /// Runs the chains until each has `samples`. A later call goes on where the last one ended. Without
 /// an approximation they start at the model's point; the model ends at that point in any case.

@@ -3,9 +3,14 @@
 /// Conventions of the whole API:
 /// - A collective function is called by every rank of the context, with the same arguments unless
 ///   it says otherwise, and returns the same status and message on each.
+/// - A create function gives a null handle if it fails. Handles that are passed in are not null,
+///   unless a function allows it.
 /// - A destroy function is collective, takes the handle's address, accepts null and nulls the
 ///   handle. Objects keep alive what they were made from, so any order of destruction works.
-/// - Strings and arrays are copied. What a function returns by pointer is borrowed from its object.
+/// - Strings and arrays are copied. A `user` pointer is borrowed while its function is set.
+/// - A pointer that a function returns is borrowed from its object. A handle that it gives through
+///   an argument, such as a report, is the caller's to destroy.
+/// - One thread at a time uses a context and its objects.
 #ifndef INVERSE_CONTEXT_H
 #define INVERSE_CONTEXT_H
 
@@ -32,8 +37,7 @@ INV_API void inv_context_destroy(InvContext **context);
 /// - `device`: `serial`, `openmp` (the default), `emulated`, `cuda` or `hip`.
 /// - `deterministic`: `true` gives the same bits at any thread count.
 /// - `threads`: for each rank of the `openmp` device. The default is `OMP_NUM_THREADS`, or else
-/// this
-///   rank's share of the node's cores.
+///   this rank's share of the node's cores.
 /// - `simd`: `auto` (the default), `baseline`, `avx2` or `avx512`.
 /// - `gpu_aware_mpi`: `true` gives MPI the card's own buffers.
 /// - `time_kernels`: `true` waits for each kernel and adds its time to the profile.
@@ -50,20 +54,21 @@ INV_API const char *inv_context_error(const InvContext *context);
 /// The library prints nothing until it is given a log. Not collective.
 INV_API void inv_context_set_log(InvContext *context, InvLogFunction log, void *user);
 
-/// Asked on every rank, a few times a second at most, during the work on the posterior. A result
-/// other than zero, on any rank, ends that work with INV_ERROR_INTERRUPTED.
+/// Asked on every rank after each step of a search, and a few times a second at most during the
+/// work on the posterior. A result other than zero, on any rank, ends that work with
+/// INV_ERROR_INTERRUPTED.
 typedef int (*InvStopFunction)(void *user);
 /// Not collective; null removes it.
 INV_API void inv_context_set_stop(InvContext *context, InvStopFunction stop, void *user);
 
-/// The library's version, such as `1.2.0`.
+/// None of these four is collective. The library's version, such as `1.2.0`.
 INV_API const char *inv_version(void);
 /// The dependencies that it was built with, such as `hypre 2.26.0`, and null past the last.
-INV_API const char *inv_dependency(int index);
+INV_API const char *inv_dependency_name(int index);
 /// The devices that this process can use, and null past the last. It starts the drivers of any
 /// cards.
-INV_API const char *inv_device_present(int index);
-/// The device in use, in words, such as `openmp, 4 threads, avx2`. Not collective.
+INV_API const char *inv_device_name(int index);
+/// The device in use, in words, such as `openmp, 4 threads, avx2`.
 INV_API const char *inv_context_device(const InvContext *context);
 
 INV_END_C

@@ -6,7 +6,7 @@
 
 INV_BEGIN_C
 
-/// Named arrays of numbers, the same on every rank. No function here is collective.
+/// Named arrays of numbers, the same on every rank. Reading one is not collective.
 typedef struct InvReport InvReport;
 
 INV_API void inv_report_destroy(InvReport **report);
@@ -18,15 +18,15 @@ INV_API const double *inv_report_array(const InvReport *report, const char *name
 /// The names in the order of their entry, and null past the last.
 INV_API const char *inv_report_name(const InvReport *report, int index);
 
-/// Collective, unlike the above. For each stage that the first rank has timed: its calls there, the
-/// seconds on the slowest rank, and the ratio of those to the ranks' mean. The longest comes first.
-INV_API InvStatus inv_context_profile(InvContext *context, InvReport **report);
+/// Collective. For each stage that the first rank has timed: its calls there, the seconds on the
+/// slowest rank, and the ratio of those to the ranks' mean. The longest comes first.
+INV_API InvStatus inv_context_get_profile(InvContext *context, InvReport **report);
 /// Collective. The device's `launches`, `synchronizations`, `allocations`, `copies`, `copied_bytes`
 /// and `peak_bytes` so far, each on the rank that has the most.
-INV_API InvStatus inv_context_counters(InvContext *context, InvReport **report);
+INV_API InvStatus inv_context_get_counters(InvContext *context, InvReport **report);
 /// Collective. Arrays with an entry for each rank: the `messages` and `message_bytes` that it has
 /// sent to neighbours, the `reductions` of its iterations, and its `waiting_seconds` in both.
-INV_API InvStatus inv_context_traffic(InvContext *context, InvReport **report);
+INV_API InvStatus inv_context_get_traffic(InvContext *context, InvReport **report);
 
 INV_END_C
 #endif

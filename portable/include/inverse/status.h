@@ -12,7 +12,8 @@
 #define INV_END_C
 #endif
 
-/// Zero is success. `inv_context_error` has the message of a failure.
+/// Zero is success. `inv_context_error` has the message of a failure. A later release may add
+/// other failures.
 typedef enum {
   INV_SUCCESS = 0,
   INV_ERROR_INPUT = 1,         ///< An argument, an expression or a file's content is wrong.

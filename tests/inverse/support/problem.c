@@ -183,7 +183,7 @@ double vector_distance(const InvVector *a, const InvVector *b) {
 
 int stage_calls(const char *label) {
   InvReport *profile;
-  assert_ok(inv_context_profile(test_context(), &profile));
+  assert_ok(inv_context_get_profile(test_context(), &profile));
   const double calls = inv_report_number(keep_report(profile), label);
   return isnan(calls) ? 0 : (int)calls;
 }
