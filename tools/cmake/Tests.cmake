@@ -15,13 +15,14 @@ set(INV_TEST_ENVIRONMENT
     INVERSE=${PROJECT_BINARY_DIR}/bin/inverse MPIEXEC=${MPIEXEC_EXECUTABLE}
     INV_SOURCE_DIR=${PROJECT_SOURCE_DIR} INV_BUILD_DIR=${PROJECT_BINARY_DIR})
 
-# Each test runs in a folder of its own.
+# Each test runs in a folder of its own. So does Open MPI, whose programs otherwise remove a shared
+# one as they end, from under any that is just starting.
 function(inv_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;LABELS;ENVIRONMENT")
   set(folder ${PROJECT_BINARY_DIR}/scratch/${name})
   file(MAKE_DIRECTORY ${folder})
   add_test(NAME ${name} COMMAND ${arg_COMMAND} WORKING_DIRECTORY ${folder})
-  set(environment ${INV_TEST_ENVIRONMENT} ${arg_ENVIRONMENT})
+  set(environment ${INV_TEST_ENVIRONMENT} OMPI_MCA_orte_tmpdir_base=${folder} ${arg_ENVIRONMENT})
   set_tests_properties(${name} PROPERTIES
     TIMEOUT 600 SKIP_RETURN_CODE 77 LABELS "${arg_LABELS}" ENVIRONMENT "${environment}")
 endfunction()
