@@ -28,9 +28,9 @@ shared/from_cpp
 "$cmake" --build static --target static_inversion
 static/static_inversion
 
-echo 'The installed examples, one of which has kernels of its own:'
+echo 'The installed example that has kernels of its own:'
 "$cmake" -S prefix/share/doc/inverse/examples -B examples -DCMAKE_PREFIX_PATH="$folder/prefix" >/dev/null
-"$cmake" --build examples
+"$cmake" --build examples --target example_own_kernel
 examples/example_own_kernel
 
 echo 'With pkg-config:'
