@@ -50,9 +50,11 @@ INV_DEVICE lane store_point_values(const InvTensorStore store, InvTeam team, int
   int64_t index = (int64_t)team.batch * store.tensor.point_stride + team.lane;
   for (int slot = 0; slot < store.point_slots; slot++) {
     const lane *values = team.scratch + store.offsets[store.tensor.cell_slots + slot];
-    for (int q = 0; q < points; q++, index += INV_BATCH) {
-      magnitude += inv_lane_abs(values[q]);
-      store_value(store.precision, store.tensor.point_values, index, store.point_scale * values[q]);
+    for (int q = 0; q < points; index += INV_BATCH) {
+      lane value = values[q++];
+      while (store.summed && q < points) value += values[q++];
+      magnitude += inv_lane_abs(value);
+      store_value(store.precision, store.tensor.point_values, index, store.point_scale * value);
     }
   }
   return magnitude;

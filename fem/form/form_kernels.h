@@ -22,6 +22,7 @@ typedef struct {
   InvTensorView tensor;
   InvPrecision precision;
   int32_t point_slots;
+  bool summed;            // over the points, into one
   const int32_t *offsets; // in the scratch: of the cell slots, then of the point slots
   double cell_scale, point_scale;
   double *magnitudes; // [cell or point values][batch][INV_BATCH]: sums before scaling
