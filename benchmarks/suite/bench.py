@@ -63,13 +63,13 @@ class Bench:
     def program(self, name: str, *arguments: Any) -> Json:
         return dict(json.loads(self.text(name, *arguments)))
 
-    def inverse(self, *sets: str, ranks: int = 0, threads: int = 1) -> Json:
-        """The summary of the benchmark case, by default on a rank for each core."""
+    def inverse(self, *sets: str, ranks: int = 0, threads: int = 1, ensemble: int = 1) -> Json:
+        """The summary and the `log` of the benchmark case, by default on a rank for each core."""
         launcher = self.options.launcher.format(ranks=ranks or self.options.cores, threads=threads)
-        capture([*shlex.split(launcher), self.options.bin / "inverse", "run", CASE / "case.yaml",
-                 "--out", self.scratch / "ours", "--profile", *(f"--set={one}" for one in sets)],
-                threads)
-        return dict(json.loads((self.scratch / "ours/summary.json").read_text()))
+        log = capture([*shlex.split(launcher), self.options.bin / "inverse", "run",
+                       CASE / "case.yaml", "--out", self.scratch / "ours", "--profile", "--verbose",
+                       f"--ensemble={ensemble}", *(f"--set={one}" for one in sets)], threads)
+        return dict(json.loads((self.scratch / "ours/summary.json").read_text()), log=log)
 
     def peer(self, script: str, *arguments: Any, ranks: int = 1) -> str:
         python = self.options.peer_python

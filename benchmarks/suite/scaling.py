@@ -43,3 +43,18 @@ def scaling(bench: Bench) -> None:
             work = run["dofs"]["state"] / alone["dofs"]["state"] / count
             record(bench, f"weak, {count} {kind}", run,
                    work * base / stage_seconds(run, "Hessian action"))
+
+
+def traffic(bench: Bench) -> None:
+    """What the busiest rank sends for one Hessian action with its covariance, at 16^3 cells a rank.
+
+    Counts do not suffer from more ranks than cores. Two double passes differ by just such actions.
+    """
+    for ranks in (2,) if bench.quick else (2, 4, 8, 16):
+        runs = [bench.inverse(*grown(16, ranks), "map.rel_tolerance=1", "probes=null",
+                              f"laplace={{rank: 1, oversampling: {extra}, hessian: full}}",
+                              ranks=ranks) for extra in (1, 3)]
+        actions = runs[1]["laplace"]["hessian_actions"] - runs[0]["laplace"]["hessian_actions"]
+        for key in ("messages", "message_bytes", "reductions"):
+            pairs = zip(runs[0]["traffic"][key], runs[1]["traffic"][key], strict=True)
+            bench.record(f"{ranks} ranks, {key}", max(b - a for a, b in pairs) / actions, "an action")

@@ -193,6 +193,9 @@ InvStatus inv_linear_solver_solve(InvLinearSolver *solver, InvTranspose transpos
                     .x = x};
   InvStatus status = run(solver, &solve, b);
   solver->iterations = solve.iterations;
+  if (!status && solve.iterations > 1 && !system->context->aside)
+    inv_log(system->context, INV_LOG_DETAIL, "%s: %d iterations to %.0e", system->label,
+            solve.iterations, solve.tolerance);
   if (status) {
     status = inv_agree(system->context, status);
     inv_error_prefix(system->context, "%s", system->label);
