@@ -65,8 +65,7 @@ InvStatus inv_plan_add_contraction(InvPlanBuilder *builder, InvContraction contr
   return INV_SUCCESS;
 }
 
-InvStatus inv_plan_add_coefficients(InvPlanBuilder *builder, int points, const int32_t *sources,
-                                    int32_t out) {
+InvStatus inv_plan_add_coefficients(InvPlanBuilder *builder, int points, int32_t out) {
   builder->view.points = points;
   for (int t = 0; t < builder->term_count; t++) {
     const InvJetTerm *term = &builder->terms[t];
@@ -76,7 +75,7 @@ InvStatus inv_plan_add_coefficients(InvPlanBuilder *builder, int points, const i
       const int slot = term->entries[e].point_slot;
       builder->products[builder->view.product_count++] =
           (InvPlanProduct){.cell_slot = term->entries[e].cell_slot,
-                           .in = sources ? sources[slot] : slot * points,
+                           .in = slot * points,
                            .out = out + t * points,
                            .adds = e > 0};
     }

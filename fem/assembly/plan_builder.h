@@ -51,10 +51,8 @@ InvStatus inv_pairs_create(InvPool *pool, InvPairing pairing, int first_row, int
 // The start of a new stretch of scratch.
 int32_t inv_plan_claim(InvPlanBuilder *builder, int32_t lanes);
 InvStatus inv_plan_add_contraction(InvPlanBuilder *builder, InvContraction contraction);
-// Puts the terms' coefficients at `out`, one after another. The values of point slot s start at
-// `sources[s]`, or in the tensor itself if that is null.
-InvStatus inv_plan_add_coefficients(InvPlanBuilder *builder, int points, const int32_t *sources,
-                                    int32_t out);
+// Puts the terms' coefficients at `out`, one after another.
+InvStatus inv_plan_add_coefficients(InvPlanBuilder *builder, int points, int32_t out);
 void inv_plan_place(InvPlanBuilder *builder, int row, int column, int32_t position);
 
 // The points of a rule along each direction, if it is their product with x fastest.

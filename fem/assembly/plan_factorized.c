@@ -160,7 +160,7 @@ InvStatus inv_plan_factorized(InvPlanBuilder *builder, const InvGrid *grid) {
   plane.in = plane.out = inv_plan_claim(builder, results > coefficients ? results : coefficients);
   plane.work = inv_plan_claim(builder, merge(&plane.terms).count * grid->counts[0] *
                                            (builder->row_order + 1) * (builder->column_order + 1));
-  INV_TRY(inv_plan_add_coefficients(builder, points, NULL, plane.in));
+  INV_TRY(inv_plan_add_coefficients(builder, points, plane.in));
   return inv_shape_dimension(builder->patch->shape) == 3 ? add_planes(builder, grid, &terms, &plane)
                                                          : add_plane(builder, grid, &plane);
 }

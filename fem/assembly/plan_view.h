@@ -21,11 +21,10 @@ typedef struct {
   int32_t cell_slot, in, out, adds;
 } InvPlanProduct;
 
-// The first `moment_steps` read the tensor's point values, and the products then read their results
-// in place of those values. The other steps follow the products.
+// The products read the tensor, and the steps follow them.
 typedef struct {
   InvTensorView tensor;
-  int32_t moment_steps, step_count, product_count;
+  int32_t step_count, product_count;
   int32_t points; // of a coefficient
   const InvPlanStep *steps;
   const InvPlanProduct *products;

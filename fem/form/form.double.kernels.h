@@ -44,15 +44,25 @@ INV_DEVICE lane store_cell_values(const InvTensorStore *store, InvTeam team) {
   return magnitude;
 }
 
+// Two sums, so that each need not wait for the one before.
+INV_DEVICE lane moment(const double *basis, const lane *values, int points) {
+  lane odd = inv_lane_splat(0), even = points % 2 ? basis[points - 1] * values[points - 1] : odd;
+  for (int q = 1; q < points; q += 2) {
+    even += basis[q - 1] * values[q - 1];
+    odd += basis[q] * values[q];
+  }
+  return even + odd;
+}
+
 INV_DEVICE lane store_point_values(const InvTensorStore store, InvTeam team, int points) {
   lane magnitude = inv_lane_splat(0);
   if (!store.tensor.point_stride && team.batch) return magnitude;
   int64_t index = (int64_t)team.batch * store.tensor.point_stride + team.lane;
   for (int slot = 0; slot < store.point_slots; slot++) {
     const lane *values = team.scratch + store.offsets[store.tensor.cell_slots + slot];
-    for (int q = 0; q < points; index += INV_BATCH) {
-      lane value = values[q++];
-      while (store.summed && q < points) value += values[q++];
+    for (int q = 0; q < store.points; q++, index += INV_BATCH) {
+      const lane value =
+          store.moments ? moment(store.moments + q * points, values, points) : values[q];
       magnitude += inv_lane_abs(value);
       store_value(store.precision, store.tensor.point_values, index, store.point_scale * value);
     }

@@ -21,8 +21,8 @@ typedef struct {
 typedef struct {
   InvTensorView tensor;
   InvPrecision precision;
-  int32_t point_slots;
-  bool summed;            // over the points, into one
+  int32_t point_slots, points;
+  const double *moments;  // [stored point][point of the tape], or null if they are the same
   const int32_t *offsets; // in the scratch: of the cell slots, then of the point slots
   double cell_scale, point_scale;
   double *magnitudes; // [cell or point values][batch][INV_BATCH]: sums before scaling

@@ -6,7 +6,7 @@ enum { WORTH_OVERLAPPING = 32 }; // batches
 
 // The launch for one stored tensor.
 typedef struct {
-  bool is_diffusion;
+  const InvKernel *fused; // that takes `diffusion`, or null
   const uint8_t *phases; // of the batches, or null
   InvDiffusionArguments diffusion;
   InvProductArguments general;
@@ -23,6 +23,12 @@ static bool is_specialized(const InvBasisView *basis) {
 #define OR_MATCHES(nodes, points)                                                                  \
   || (basis->line_nodes == (nodes) && basis->line_points == (points))
   return false INV_FOR_COMMON_LINES(OR_MATCHES);
+#undef OR_MATCHES
+}
+
+static bool is_common_simplex(InvShape shape, const InvBasisView *basis) {
+#define OR_MATCHES(d, n) || (basis->dimension == (d) && basis->nodes == (n))
+  return !inv_shape_is_tensor(shape) && (false INV_FOR_COMMON_SIMPLICES(OR_MATCHES));
 #undef OR_MATCHES
 }
 
@@ -48,14 +54,20 @@ static bool find_diffusion(const InvTensor *tensor, InvDiffusionArguments *diffu
 }
 
 static InvStatus try_diffusion(const InvBilinear *bilinear, const InvTensor *tensor,
-                               const InvFields *fields, Part *part, int32_t *scratch) {
+                               const InvFields *fields, Part *part, InvLeague *league) {
   InvOperand operand;
   INV_TRY(inv_patch_get_operand(tensor->patch, fields, 0, bilinear->precision, &operand));
-  part->is_diffusion = is_specialized(&operand.basis) && find_diffusion(tensor, &part->diffusion);
+  if (!find_diffusion(tensor, &part->diffusion)) return INV_SUCCESS;
   part->diffusion.tensor = tensor->view;
   part->diffusion.restriction = operand.restriction;
   part->diffusion.basis = operand.basis;
-  if (part->is_diffusion) *scratch = inv_basis_work(&operand.basis);
+  if (is_specialized(&operand.basis)) {
+    part->fused = INV_KERNEL(inv_diffusion, bilinear->precision);
+    league->scratch = inv_basis_work(&operand.basis);
+  } else if (is_common_simplex(tensor->patch->shape, &operand.basis)) {
+    part->fused = INV_KERNEL(inv_diffusion_on_simplices, bilinear->precision);
+    league->members = 1;
+  }
   return INV_SUCCESS;
 }
 
@@ -134,9 +146,9 @@ static InvStatus set_up_part(InvPool *pool, const InvBilinear *bilinear, const I
   InvPatch *patch = tensor->patch;
   InvLeague league = inv_patch_league(patch);
   if (bilinear->symmetric && rows->count == 1 && rows->spaces[0] == columns->spaces[0]) {
-    INV_TRY(try_diffusion(bilinear, tensor, rows, part, &league.scratch));
+    INV_TRY(try_diffusion(bilinear, tensor, rows, part, &league));
   }
-  if (!part->is_diffusion) {
+  if (!part->fused) {
     INV_TRY(set_up_general(pool, bilinear->precision, tensor, rows, columns, &part->general,
                            &league.scratch));
   }
@@ -150,12 +162,11 @@ static InvStatus set_up_part(InvPool *pool, const InvBilinear *bilinear, const I
 static void launch(const InvBilinear *bilinear, Part *part, InvTranspose transpose, InvPhase phase,
                    const InvVector *x, InvVector *y) {
   if (!part->phases && phase != INV_WITH_GHOSTS) return;
-  if (part->is_diffusion) {
+  if (part->fused) {
     part->diffusion.phases = (InvPhases){part->phases, phase};
     part->diffusion.x = x->data;
     part->diffusion.y = y->data;
-    inv_parallel_teams(bilinear->context, INV_KERNEL(inv_diffusion, bilinear->precision),
-                       &part->diffusion, part->leagues[transpose]);
+    inv_parallel_teams(bilinear->context, part->fused, &part->diffusion, part->leagues[transpose]);
   } else {
     part->general.phases = (InvPhases){part->phases, phase};
     part->general.transposed = transpose == INV_TRANSPOSED;

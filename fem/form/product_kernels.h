@@ -30,7 +30,7 @@ INV_DECLARE_KERNEL(inv_product);
 // yz.
 enum { INV_DIFFUSION_PAIRS = 3, INV_DIFFUSION_REACTION = 6, INV_DIFFUSION_COEFFICIENTS };
 
-// One scalar on quadrilaterals or hexahedra, with one product for each coefficient.
+// One scalar, with one product for each coefficient.
 typedef struct {
   InvTensorView tensor;
   InvPhases phases;
@@ -43,6 +43,7 @@ typedef struct {
   void *y;
 } InvDiffusionArguments;
 
-INV_DECLARE_KERNEL(inv_diffusion);
+INV_DECLARE_KERNEL(inv_diffusion); // on quadrilaterals and hexahedra
+INV_DECLARE_KERNEL(inv_diffusion_on_simplices);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "exchange/collective.h"
 #include "form/form.h"
-#include "form/tensor_plan.h"
+#include "form/moments.h"
 #include "form/terms.h"
 
 // What fills the tensors.
@@ -83,25 +83,6 @@ static InvStatus compile_store(InvPool *pool, InvPool *scratch, InvPullback *pul
   return INV_SUCCESS;
 }
 
-static bool is_constant_jet(const InvFields *fields, int component, int jet) {
-  return fields->spaces[component]->order == (jet > 0);
-}
-
-// Linear simplices have constant gradients. Where the tensor meets nothing else, its sum over the
-// points will do, at any one point.
-static InvStatus choose_patch(InvPool *pool, const InvBilinear *bilinear, const InvTensorPlan *plan,
-                              InvPatch *patch, InvPatch **chosen) {
-  bool summed = !inv_shape_is_tensor(patch->shape) && patch->rule.count > 1;
-  for (const InvTensorEntry *e = plan->entries; e < plan->entries + plan->entry_count; e++)
-    summed &= is_constant_jet(bilinear->rows, e->row, e->row_jet) &&
-              is_constant_jet(bilinear->columns, e->column, e->column_jet);
-  *chosen = patch;
-  if (!summed) return INV_SUCCESS;
-  InvRule rule = patch->rule;
-  rule.count = 1;
-  return inv_patch_create(pool, patch->cells, patch->facet, rule, chosen);
-}
-
 static InvStatus add_tensor(InvPool *pool, InvPool *scratch, InvIntegral *integral, InvPatch *patch,
                             const InvCoefficients *coefficients, InvBilinear *bilinear) {
   InvPullback pullback;
@@ -112,10 +93,12 @@ static InvStatus add_tensor(InvPool *pool, InvPool *scratch, InvIntegral *integr
   INV_TRY(INV_RESERVE(pool, bilinear->count + 1, &bilinear->tensors));
   INV_TRY(INV_RESERVE(pool, bilinear->count + 1, &bilinear->source->forms));
   InvTensor *tensor = &bilinear->tensors[bilinear->count];
-  INV_TRY(choose_patch(pool, bilinear, &plan, patch, &tensor->patch));
+  tensor->patch = patch;
+  InvTensorStore store = {.precision = bilinear->precision};
+  INV_TRY(inv_moments_condense(pool, coefficients, &plan, &tensor->patch, &store.moments));
   INV_TRY(allocate_tensor(pool, bilinear->precision, &plan, tensor));
-  const InvTensorStore store = {
-      .tensor = tensor->view, .precision = bilinear->precision, .summed = tensor->patch != patch};
+  store.tensor = tensor->view;
+  store.points = tensor->patch->rule.count;
   return compile_store(pool, scratch, &pullback, &plan, store,
                        &bilinear->source->forms[bilinear->count++]);
 }

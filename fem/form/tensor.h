@@ -7,7 +7,7 @@
 
 // Each term of the integral has one for each patch of which this rank holds cells.
 typedef struct {
-  InvPatch *patch;
+  InvPatch *patch; // at whose points the values are: see moments.h
   InvTensorView view;
   const InvTensorEntry *entries; // on the host
 } InvTensor;

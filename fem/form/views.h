@@ -18,6 +18,8 @@ enum { INV_MAX_LINE_NODES = 5 };
 #define INV_FOR_COMMON_LINES(X)                                                                    \
   X(2, 2) X(2, 3) X(3, 3) X(3, 4) X(3, 5) X(4, 4) X(4, 5) X(5, 5) X(5, 6)
 #define INV_LINES_KEY(nodes, points) ((nodes) + 8 * (points))
+// Likewise, the dimensions and nodes of simplices.
+#define INV_FOR_COMMON_SIMPLICES(X) X(2, 3) X(2, 6) X(2, 10) X(3, 4) X(3, 10) X(3, 20)
 
 // An element's basis at a patch's points, in reference coordinates.
 typedef struct {
