@@ -90,7 +90,7 @@ static uint64_t digest(const Case *problem, const Recipe *recipe, const Node *no
     const uint64_t one = digest(problem, recipe, child);
     children = ordered ? add_word(children ^ BASIS, one) : children + one;
   }
-  const bool is_map_stage = node->parent == problem->root && !strcmp(node->key, "map");
+  const bool is_map_stage = node->parent == problem->root && node->key && !strcmp(node->key, "map");
   return !children && is_map_stage ? 0 : add_word(start, children);
 }
 

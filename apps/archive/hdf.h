@@ -19,9 +19,9 @@ bool hdf_close(Hdf *file);
 
 // An InvWriteFunction and an InvReadFunction, for a pointer to an Hdf. Groups are made as needed.
 int hdf_write(const char *name, int dimensions, const int64_t *shape, int64_t first, int64_t count,
-              const double *values, void *file);
+              const double *values, void *self);
 int hdf_read(const char *name, int dimensions, const int64_t *shape, int64_t first, int64_t count,
-             double *values, void *file);
+             double *values, void *self);
 
 // Texts are UTF-8.
 void hdf_write_text(Hdf *file, const char *name, const char *text);

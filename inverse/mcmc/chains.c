@@ -41,10 +41,11 @@ static InvStatus observe(const InvMcmc *mcmc, InvChain *chain) {
 static InvStatus place(InvMcmc *mcmc, int index, double spread) {
   InvChainPoint *point = &mcmc->chains[index].point;
   inv_vector_zero(point->deviation);
-  if (spread > 0)
-    INV_TRY(inv_gaussian_draw(&mcmc->laplace->gaussian, mcmc->proposer.seed, stream_of(index, 0),
+  InvLaplace *around = spread > 0 ? mcmc->laplace : NULL;
+  if (around)
+    INV_TRY(inv_gaussian_draw(&around->gaussian, mcmc->proposer.seed, stream_of(index, 0),
                               point->deviation));
-  inv_vector_axpby(point->deviation, 1, spread > 0 ? mcmc->laplace->mean : mcmc->origin, spread);
+  inv_vector_axpby(point->deviation, 1, around ? around->mean : mcmc->origin, spread);
   inv_vector_axpy(point->deviation, -1, mcmc->proposer.centre);
   return inv_proposer_evaluate(&mcmc->proposer, point);
 }

@@ -99,7 +99,8 @@ static InvStatus pass_fields(const Transfer *transfer, const InvLayout *layout, 
   for (const InvPdeField *field = pde->fields; field < pde->fields + pde->field_count; field++) {
     if (field->slot == INV_SLOT_KNOWN || inv_pde_slot_fields(pde, field->slot)->layout != layout)
       continue;
-    Nodal nodal = {host, field->components, 1, field->space->dofs.owned};
+    Nodal nodal = {NULL, field->components, 1, field->space->dofs.owned};
+    nodal.values = host;
     for (int block = 0; host && block < field->first; block++)
       nodal.values += layout->blocks[block].owned;
     INV_TRY(host ? pass_field(transfer, field, nodal) : pass_coordinates(transfer, field));

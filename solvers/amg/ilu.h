@@ -8,7 +8,7 @@ typedef struct InvIlu InvIlu;
 
 // `components` has that of each row, or is null if there is one.
 InvStatus inv_ilu_create(InvPool *pool, hypre_ParCSRMatrix *matrix, const HYPRE_Int *components,
-                         InvIlu **ilu);
+                         InvIlu **created);
 // x += (L U)^-1 b, on the host.
 void inv_ilu_add_solution(InvIlu *ilu, InvTranspose transpose, const double *b, double *x);
 

@@ -11,7 +11,7 @@
 typedef struct InvConstants InvConstants;
 
 // Fails if the components that float are not those that were declared to.
-InvStatus inv_constants_create(InvPool *pool, InvSystem *system, InvConstants **constants);
+InvStatus inv_constants_create(InvPool *pool, InvSystem *system, InvConstants **created);
 // Takes from b what the multipliers balance.
 void inv_constants_make_consistent(const InvConstants *constants, InvVector *b);
 void inv_constants_remove_means(const InvConstants *constants, InvVector *x);

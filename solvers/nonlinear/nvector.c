@@ -130,7 +130,7 @@ static N_Vector clone(N_Vector like) {
   if (!status) status = inv_vector_new(pool, layout, INV_DOUBLE, &vector);
   if (!status) status = inv_nvector_wrap(pool, like->sunctx, vector, &copy);
   original->cloning = status;
-  if (status) {
+  if (status || !copy) {
     // SUNDIALS 6.4 writes through a null clone, so the original stands in.
     inv_pool_release(&pool);
     return &original->generic;
