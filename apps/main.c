@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -49,6 +50,20 @@ static InvStatus set_context(App *app, const char *name, const char *value) {
   return INV_SUCCESS;
 }
 
+static InvStatus set_device_options(App *app, const char *list) {
+  const Node option = {.source = "--device-options"};
+  while (list && *list) {
+    const int length = (int)strcspn(list, ","), name = (int)strcspn(list, "=,");
+    if (name == length)
+      return BAD_INPUT(app, "--device-options takes NAME=VALUE,..., not '%.*s'", length, list);
+    TRY_LIBRARY(app, &option,
+                inv_context_set(app->context, app_format(app, "%.*s", name, list),
+                                app_format(app, "%.*s", length - name - 1, list + name + 1)));
+    list += length + (list[length] == ',');
+  }
+  return INV_SUCCESS;
+}
+
 static InvStatus split_context(App *app, const char *text) {
   const Node option = {.kind = NODE_SCALAR, .source = "--ensemble", .text = text};
   int64_t groups = 1;
@@ -77,6 +92,7 @@ static InvStatus dispatch(App *app, int count, const char *const *arguments) {
   inv_context_set_log(app->context, log_line, app);
   TRY(set_context(app, "device", options.device));
   TRY(set_context(app, "threads", options.threads));
+  TRY(set_device_options(app, options.device_options));
   TRY(split_context(app, options.ensemble));
   return options.command->execute(app, &options);
 }

@@ -118,6 +118,16 @@ static InvStatus report_traffic(Run *run) {
   return INV_SUCCESS;
 }
 
+static InvStatus report_counters(Run *run) {
+  InvReport *report = NULL;
+  TRY_LIBRARY(run->app, NULL, inv_context_get_counters(run->app->context, &report));
+  const char *name = NULL;
+  for (int i = 0; (name = inv_report_name(report, i)); i++)
+    json_number(json_object(run->summary, "counters"), name, inv_report_number(report, name));
+  inv_report_destroy(&report);
+  return INV_SUCCESS;
+}
+
 static InvStatus write_summary(Run *run, InvStatus outcome) {
   App *app = run->app;
   Folder *folder = &run->folder;
@@ -161,6 +171,7 @@ static InvStatus conduct(Run *run, const Options *options, const Job *job, Sched
   const InvStatus outcome = job->work(run, options, *schedule);
   if (options->profile) TRY(report_profile(run));
   if (options->profile) TRY(report_traffic(run));
+  if (options->profile) TRY(report_counters(run));
   return writes ? finish(run, outcome, had_summary) : outcome;
 }
 

@@ -6,7 +6,8 @@
 #include "stages/stage.h"
 
 // The options of every such command.
-#define JOB_OPTIONS "--set --device --threads --dry-run --profile --quiet --verbose"
+#define JOB_OPTIONS                                                                                \
+  "--set --device --device-options --threads --dry-run --profile --quiet --verbose"
 
 typedef struct {
   CaseUse use;

@@ -16,6 +16,8 @@ static const Option OPTIONS[] = {
     {"--set", "KEY=VALUE", "change one key, such as a.b.0.c, to a YAML value; null removes it", 0},
     {"--seed", "N", "the seed of the random numbers (1)", AT(seed)},
     {"--device", "NAME", "serial, openmp (the default), emulated, cuda or hip", AT(device)},
+    {"--device-options", "LIST", "the device's settings, such as gpu_aware_mpi=true,host_rows=500",
+     AT(device_options)},
     {"--threads", "N", "threads for each rank of the openmp device", AT(threads)},
     {"--max-time", "SECONDS", "stop at the first step after this, and write the results",
      AT(max_time)},
@@ -144,7 +146,7 @@ void options_print_help(App *app, const Command *const *commands, const Command 
   const char *accepted = accepted_options(app, command);
   for (const Option *option = OPTIONS; option < OPTIONS + COUNT_OF(OPTIONS); option++)
     if (words_contain(accepted, option->name))
-      app_print(app, "  %-21s %s",
+      app_print(app, "  %-22s %s",
                 app_format(app, "%s %s", option->name, option->value ? option->value : ""),
                 option->help);
 }

@@ -22,7 +22,8 @@ struct Options {
   const char **assignments;
   int assignment_count;
   // The text of each option, empty for a flag; null if it was not given.
-  const char *out, *device, *threads, *seed, *max_time, *ensemble, *checkpoint, *resume;
+  const char *out, *device, *device_options, *threads, *seed, *max_time, *ensemble, *checkpoint,
+      *resume;
   const char *quiet, *verbose, *profile, *dry_run, *json, *help, *version;
 };
 

@@ -1,11 +1,17 @@
 #include "assembly/hypre.h"
 
-void inv_hypre_start(void) {
+static void initialize(void) {
   // The releases without the query initialize only once anyway.
 #if HYPRE_RELEASE_NUMBER >= 22900
   if (HYPRE_Initialized()) return;
 #endif
   HYPRE_Init();
+}
+
+void inv_hypre_start(void) {
+  initialize();
+  HYPRE_SetMemoryLocation(HYPRE_MEMORY_HOST);
+  HYPRE_SetExecutionPolicy(HYPRE_EXEC_HOST);
 }
 
 InvStatus inv_hypre_check(InvContext *context, const char *action) {

@@ -6,8 +6,8 @@
 
 #include "core/context.h"
 
-// Initializes hypre unless someone has. It is never finalized, since the application may use it
-// too. Making an InvParCsr does this. Not collective.
+// Initializes hypre unless someone has, and has a build for a GPU work in host memory. It is never
+// finalized, since the application may use it too. Making an InvParCsr does this. Not collective.
 void inv_hypre_start(void);
 
 // Collective. Clears hypre's flags, which are sticky and local to a rank, and fails on every rank

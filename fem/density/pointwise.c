@@ -4,12 +4,14 @@
 #include "density/tape.h"
 #include "device/launch.h"
 
-enum { POINTS = 8 }; // in a batch: enough to spread the cost of decoding
+enum { POINTS = 8 };           // in a batch: enough to spread the cost of decoding
+enum { RELAYED_BATCHES = 64 }; // at a time, since only a run knows its rows
 
 struct InvPointwise {
   InvContext *context;
   InvPointwiseView view;
   int32_t scratch;
+  InvRelay relay;
 };
 
 typedef struct {
@@ -56,6 +58,7 @@ InvStatus inv_pointwise_create(InvPool *pool, InvGraph *graph, int input_count,
   for (int k = 0; k < output_count; k++) results[k].node = outputs[k];
   INV_TRY(inv_tape_compile(pool, graph, POINTS, is_argument, &given, output_count, results, &tape));
   INV_TRY(inv_device_reserve_scratch(context, tape.scratch));
+  INV_TRY(inv_relay_reserve(pool, &tape.relay, POINTS, RELAYED_BATCHES));
 
   InvPointwisePort *ports;
   INV_TRY(INV_NEW(pool, tape.input_count + output_count, &ports));
@@ -66,7 +69,8 @@ InvStatus inv_pointwise_create(InvPool *pool, InvGraph *graph, int input_count,
   **pointwise = (InvPointwise){
       .context = context,
       .view = {.code = tape.code, .input_count = tape.input_count, .output_count = output_count},
-      .scratch = tape.scratch};
+      .scratch = tape.scratch,
+      .relay = tape.relay};
   return INV_UPLOAD(pool, tape.input_count + output_count, ports, &(*pointwise)->view.ports);
 }
 
@@ -82,5 +86,6 @@ void inv_pointwise_run(const InvPointwise *pointwise, int32_t rows, double time,
   const InvLeague league = {.batches = (rows - 1) / (POINTS * INV_BATCH) + 1,
                             .scratch = pointwise->scratch,
                             .members = POINTS};
-  inv_parallel_teams(pointwise->context, &inv_pointwise_double, &view, league);
+  inv_relay_launch(pointwise->context, &pointwise->relay, &inv_pointwise_double, &view, &view.code,
+                   league);
 }

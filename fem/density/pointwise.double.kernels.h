@@ -18,6 +18,7 @@ INV_DEVICE void store_rows(double *array, int64_t row, int64_t rows, lane value)
 }
 
 INV_DEVICE void run_rows(const InvPointwiseView *view, InvTeam team) {
+  if (!inv_tape_covers(&view->code, team)) return;
   const int64_t rows = view->rows;
   const int64_t first = (int64_t)team.batch * view->code.points * INV_BATCH + team.lane;
   for (int k = 0; k < view->input_count; k++) {
@@ -29,6 +30,7 @@ INV_DEVICE void run_rows(const InvPointwiseView *view, InvTeam team) {
               : load_rows(view->inputs + port.array * rows, first + (int64_t)i * INV_BATCH, rows);
   }
   inv_tape_run(&view->code, team, team.scratch);
+  if (view->code.relay.rehearsal) return;
   for (int k = 0; k < view->output_count; k++) {
     const InvPointwisePort port = view->ports[view->input_count + k];
     INV_TEAM_FOR (team, i, view->code.points)

@@ -29,7 +29,7 @@ INV_DEVICE double inv_resource_apply(const InvResource *resource, int operation,
   if (operation == INV_OP_SEARCH) return inv_resource_search(resource, in[0]);
   if (operation == INV_OP_LOOKUP) return inv_resource_lookup(resource, in[0]);
   double results[INV_CALL_RESULTS] = {0};
-#ifndef INV_GPU // whose graphs hold no functions
+#if !defined(INV_GPU) && !defined(INV_EMULATED) // whose tapes relay their calls
   resource->function(in, results, results + 1, results + INV_CALL_HESSIAN, resource->user);
 #endif
   return results[part];

@@ -20,6 +20,8 @@ typedef struct {
   int32_t uses; // still to come; an output always has one more
   bool fused;   // into its only user
   int32_t offset;
+  int depth;    // of the calls nested in it
+  int32_t call; // its number, if it is relayed
 } Value;
 
 typedef struct {
@@ -46,6 +48,24 @@ static void describe_steps(Compiler *compiler, const bool *uniform) {
       compiler->values[step->in[k]].uses++;
     }
   }
+}
+
+static InvStatus relay_calls(InvPool *pool, const InvGraph *graph, Compiler *compiler,
+                             InvRelay *relay) {
+  for (int32_t s = 0; s < compiler->count; s++) {
+    Value *value = &compiler->values[s];
+    for (int k = 0; k < value->arity; k++) {
+      const int depth = compiler->values[value->in[k]].depth;
+      if (depth > value->depth) value->depth = depth;
+    }
+    if (value->operation != INV_OP_CALL) continue;
+    const InvNodeKey *key = &compiler->walk.steps[s].key;
+    const InvRelayedCall call = {graph->resources[key->resource], key->part, ++value->depth,
+                                 value->kind == UNIFORM};
+    value->operation = INV_OP_RELAY;
+    INV_TRY(inv_relay_add(pool, relay, call, &value->call));
+  }
+  return INV_SUCCESS;
 }
 
 // Points the walk's roots at the values that the caller reads.
@@ -141,7 +161,7 @@ static void emit(Compiler *compiler, int32_t index) {
   instruction->operation = (uint8_t)value->operation;
   if (index < compiler->walk.count) {
     const InvNodeKey *key = &compiler->walk.steps[index].key;
-    instruction->data = key->resource;
+    instruction->data = value->operation == INV_OP_RELAY ? value->call : key->resource;
     instruction->part = (uint8_t)key->part;
     if (value->operation == INV_OP_CONSTANT) {
       instruction->data = compiler->constant_count++;
@@ -230,6 +250,8 @@ InvStatus inv_tape_compile(InvPool *pool, InvGraph *graph, int points, InvUnifor
   INV_TRY(allocate(&compiler, compiler.walk.count + output_count));
   choose_sizes(inv_pool_context(pool), points, &compiler);
   describe_steps(&compiler, uniform);
+  if (!inv_device_is_host(inv_pool_context(pool)))
+    INV_TRY(relay_calls(pool, graph, &compiler, &tape->relay));
   describe_outputs(&compiler, output_count, outputs);
   for (Value *value = compiler.values; value < compiler.values + compiler.count; value++) {
     if (value->operation == INV_OP_MULTIPLY) fuse_product(&compiler, value);

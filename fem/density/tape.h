@@ -3,7 +3,7 @@
 #define INV_DENSITY_TAPE_H
 
 #include "density/graph.h"
-#include "density/tape_code.h"
+#include "density/relay.h"
 
 // The caller writes an input at `offset` in the scratch: one lane if it is uniform, and otherwise a
 // lane for each point.
@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
   InvTapeCode code; // for inv_tape_run(&code, team, scratch) of tape_run.h, in double precision
   int32_t scratch;  // lanes
+  InvRelay relay;   // for the caller to reserve and to launch by
   int input_count;
   InvTapeInput *inputs;
 } InvTape;

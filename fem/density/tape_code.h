@@ -2,6 +2,7 @@
 #ifndef INV_DENSITY_TAPE_CODE_H
 #define INV_DENSITY_TAPE_CODE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum {
@@ -29,6 +30,7 @@ typedef enum {
 
   // Only on tapes.
   INV_OP_COPY,
+  INV_OP_RELAY,             // a call on a card, which leaves it to the host (relay.h)
   INV_OP_MULTIPLY_ADD,      // a b + c
   INV_OP_MULTIPLY_SUBTRACT, // a b - c
   INV_OP_SUBTRACT_PRODUCT,  // c - a b
@@ -60,9 +62,16 @@ typedef struct {
 typedef struct {
   uint8_t operation, varying, whole;
   uint8_t part; // which result of a call
-  int32_t data; // among the constants or the resources
+  int32_t data; // among the constants, the resources or the relayed calls
   int32_t offsets[INV_TAPE_OPERANDS + 1];
 } InvInstruction;
+
+// Where relayed calls leave their arguments and find their results, for a window of batches.
+typedef struct {
+  double *values; // [call][arguments, result][batch][point][INV_BATCH]; null without such calls
+  int32_t first_batch, batches;
+  bool rehearsal; // some results are still missing, so the kernel must leave no other trace
+} InvRelayView;
 
 // The pointers are to device memory.
 typedef struct {
@@ -71,6 +80,7 @@ typedef struct {
   const InvInstruction *instructions;
   const double *constants;
   const InvResource *resources;
+  InvRelayView relay;
 } InvTapeCode;
 
 #endif

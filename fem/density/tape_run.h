@@ -11,7 +11,7 @@
 typedef struct {
   const lane *a, *b, *c, *d;
   lane *result;
-  int varying, count;
+  int varying, first, count;
 } InvOperands;
 
 INV_DEVICE lane *inv_tape_register(const InvInstruction *instruction, int k, lane *scratch,
@@ -128,6 +128,19 @@ INV_DEVICE void inv_tape_read(InvTeam team, InvOperands o, const InvInstruction 
   }
 }
 
+INV_DEVICE void inv_tape_relay(InvTeam team, InvOperands o, const InvTapeCode *code, int call) {
+  const int64_t batch = (int64_t)code->points * INV_BATCH, row = batch * code->relay.batches;
+  double *values = code->relay.values + row * (INV_MAX_ARITY + 1) * call +
+                   batch * (team.batch - code->relay.first_batch) + team.lane;
+  INV_TEAM_FOR (team, i, o.count) {
+    double *at = values + (int64_t)(o.first + i) * INV_BATCH;
+    inv_lane_store(at, o.a[o.varying & 1 ? i : 0]);
+    inv_lane_store(at + row, o.b[o.varying & 2 ? i : 0]);
+    inv_lane_store(at + 2 * row, o.c[o.varying & 4 ? i : 0]);
+    o.result[i] = inv_lane_load(at + INV_MAX_ARITY * row);
+  }
+}
+
 INV_DEVICE void inv_tape_execute(const InvTapeCode *code, const InvInstruction *instruction,
                                  InvTeam team, InvOperands o) {
   switch (instruction->operation) {
@@ -190,6 +203,9 @@ INV_DEVICE void inv_tape_execute(const InvTapeCode *code, const InvInstruction *
   case INV_OP_CALL:
     inv_tape_read(team, o, instruction, &code->resources[instruction->data]);
     break;
+  case INV_OP_RELAY:
+    inv_tape_relay(team, o, code, instruction->data);
+    break;
   default:
     inv_tape_map(team, o, instruction->operation); // each costs far more than the choice
   }
@@ -206,9 +222,16 @@ INV_DEVICE_OUTLINED void inv_tape_sweep(const InvTapeCode *code, InvTeam team, l
                                   inv_tape_register(instruction, 3, scratch, first),
                                   inv_tape_register(instruction, INV_TAPE_OPERANDS, scratch, first),
                                   instruction->varying,
+                                  first,
                                   count};
     inv_tape_execute(code, instruction, team, operands);
   }
+}
+
+// A kernel starts by asking this, and after the run it ends if that was a rehearsal.
+INV_DEVICE bool inv_tape_covers(const InvTapeCode *code, InvTeam team) {
+  const int32_t batch = team.batch - code->relay.first_batch;
+  return !code->relay.values || (batch >= 0 && batch < code->relay.batches);
 }
 
 INV_DEVICE void inv_tape_run(const InvTapeCode *code, InvTeam team, lane *scratch) {

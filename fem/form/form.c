@@ -87,8 +87,10 @@ InvStatus inv_form_compile(InvPool *pool, InvPullback *pullback, int count, InvT
                                   .code = tape.code,
                                   .points = points,
                                   .work = tape.scratch},
-                    .league = inv_patch_league(pullback->patch)};
+                    .league = inv_patch_league(pullback->patch),
+                    .relay = tape.relay};
   form->league.scratch = tape.scratch;
+  INV_TRY(inv_relay_reserve(pool, &form->relay, points, form->league.batches));
   INV_TRY(INV_UPLOAD(pool, inputs.operand_count, inputs.operands, &form->arguments.inputs));
   INV_TRY(INV_UPLOAD(pool, inputs.load_count, inputs.loads, &form->arguments.loads));
   return make_room(form, inputs.operand_count, inputs.operands);
@@ -108,7 +110,8 @@ void inv_form_launch(InvForm *form, const InvArguments *arguments, double *resul
   form->arguments.times[0] = arguments->time;
   form->arguments.times[1] = arguments->time_step;
   form->arguments.result = result;
-  inv_parallel_teams(form->context, &inv_form_double, &form->arguments, form->league);
+  inv_relay_launch(form->context, &form->relay, &inv_form_double, &form->arguments,
+                   &form->arguments.code, form->league);
 }
 
 InvStatus inv_arguments_begin(InvContext *context, const InvArguments *arguments, unsigned slots) {

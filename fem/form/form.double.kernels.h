@@ -71,8 +71,10 @@ INV_DEVICE lane store_point_values(const InvTensorStore store, InvTeam team, int
 }
 
 INV_DEVICE void form(const InvFormArguments *a, InvTeam team) {
+  if (!inv_tape_covers(&a->code, team)) return;
   load_inputs(a, team);
   inv_tape_run(&a->code, team, team.scratch);
+  if (a->code.relay.rehearsal) return;
   for (int i = 0; i < a->test_count; i++) {
     inv_operand_integrate(&a->tests[i], team, a->result, team.scratch + a->work);
   }

@@ -10,6 +10,7 @@ typedef struct {
   InvContext *context;
   InvFormArguments arguments;
   InvLeague league;
+  InvRelay relay;
 } InvForm;
 
 // Sets the outputs' offsets, for the caller to make tests or a store of. Not collective.

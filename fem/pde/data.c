@@ -118,9 +118,11 @@ static InvStatus add_function(InvPde *pde, const char *name, InvResource callee)
     return INV_FAIL(pde->context, INV_ERROR_INPUT, "it needs a C function of 1 to %d arguments",
                     INV_MAX_ARITY);
   if (!inv_device_is_host(pde->context))
-    return INV_FAIL(pde->context, INV_ERROR_INPUT,
-                    "a C function runs only on the serial and openmp devices; use a table or a "
-                    "formula on this one");
+    inv_log(
+        pde->context, INV_LOG_WARNING,
+        "the C function '%s' runs on the host, and its arguments and results are copied at each "
+        "use; a table or a formula would stay on the card",
+        name);
   InvNodeKey call = {.operation = INV_OP_CALL, .arity = (int16_t)callee.count};
   INV_TRY(inv_graph_add_resource(pde->graph, callee, &call.resource));
   for (int k = 0; k < call.arity; k++)

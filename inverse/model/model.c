@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/settings.h"
+#include "exchange/collective.h"
 #include "forward/pde_forward.h"
 #include "misfit/table.h"
 #include "random/philox.h"
@@ -39,13 +40,20 @@ static InvStatus set_up(InvModel *model) {
   return inv_misfit_create(model->pool, model->pde, &model->forward, &model->observations);
 }
 
+// A card needs the other half of its room for the solvers.
+static InvStatus choose_memory(InvContext *context, double *memory) {
+  *memory = inv_device_is_host(context) ? MEMORY_PER_RANK : inv_device_free_bytes(context) / 2;
+  INV_TRY(inv_all_reduce(context, INV_REAL64, 1, INV_MIN, memory));
+  *memory *= context->size;
+  return INV_SUCCESS;
+}
+
 static InvStatus create(InvPde *pde, InvPrior *prior, InvPool **pool, InvModel **model) {
   INV_TRY(inv_pool_create(pde->context, pool));
   INV_TRY(INV_NEW(*pool, 1, model));
   **model = (InvModel){.pool = *pool, .context = pde->context, .pde = pde, .prior = prior};
   (*model)->settings = (InvModelSettings){.tolerance = 1e-12,
                                           .incremental_tolerance = 1e-6,
-                                          .memory = MEMORY_PER_RANK * pde->context->size,
                                           .map = {.rel_tolerance = 1e-6,
                                                   .abs_tolerance = -1,
                                                   .max_iterations = -1,
@@ -54,6 +62,7 @@ static InvStatus create(InvPde *pde, InvPrior *prior, InvPool **pool, InvModel *
                                                   .lbfgs_memory = 50,
                                                   .recycled_directions = 150,
                                                   .coarse_dofs = 4000}};
+  INV_TRY(choose_memory(pde->context, &(*model)->settings.memory));
   return set_up(*model);
 }
 

@@ -38,7 +38,9 @@ static InvStatus find_first_failure(InvContext *context, MPI_Comm comm, int rank
 
 InvStatus inv_agree(InvContext *context, InvStatus status) {
   if (status && status == context->agreed) return status;
-  if (!status) status = inv_device_status(context);
+  // What went wrong after a card failed is only a symptom.
+  const InvStatus of_device = inv_device_status(context);
+  if (of_device) status = of_device;
   context->agreed =
       find_first_failure(context, context->comm, context->rank, context->size, status);
   context->groups_agreed = false;

@@ -6,19 +6,21 @@
 #include "core/settings.h"
 #include "core/text.h"
 
-enum { MOST_THREADS = 4096 };
+enum { MOST_THREADS = 4096, HOST_ROWS = 2000 };
 
 static const char *const KIND_NAMES[] = {"serial", "openmp", "emulated", "cuda", "hip", NULL};
 static const char *const SIMD_NAMES[] = {"auto", "baseline", "avx2", "avx512", NULL};
 
 #define SETTING(name, kind, field) name, INV_SETTING_##kind, offsetof(InvDeviceSettings, field)
-static const InvSetting SETTINGS[] = {{SETTING("device", CHOICE, kind), 0, 0, KIND_NAMES},
-                                      {SETTING("threads", INTEGER, threads), 1, MOST_THREADS, NULL},
-                                      {SETTING("simd", CHOICE, simd), 0, 0, SIMD_NAMES},
-                                      {SETTING("deterministic", BOOL, deterministic), 0, 0, NULL},
-                                      {SETTING("gpu_aware_mpi", BOOL, gpu_aware_mpi), 0, 0, NULL},
-                                      {SETTING("time_kernels", BOOL, time_kernels), 0, 0, NULL},
-                                      {0}};
+static const InvSetting SETTINGS[] = {
+    {SETTING("device", CHOICE, kind), 0, 0, KIND_NAMES},
+    {SETTING("threads", INTEGER, threads), 1, MOST_THREADS, NULL},
+    {SETTING("simd", CHOICE, simd), 0, 0, SIMD_NAMES},
+    {SETTING("host_rows", INTEGER, host_rows), 0, INT32_MAX, NULL},
+    {SETTING("deterministic", BOOL, deterministic), 0, 0, NULL},
+    {SETTING("gpu_aware_mpi", BOOL, gpu_aware_mpi), 0, 0, NULL},
+    {SETTING("time_kernels", BOOL, time_kernels), 0, 0, NULL},
+    {0}};
 
 static bool is_built(InvInstructionSet instructions) {
   return (INV_BUILT_INSTRUCTION_SETS >> instructions) & 1;
@@ -75,7 +77,8 @@ static InvStatus open_card(InvDevice *device) {
   int cards = 0;
   const char *cause = inv_find_driver(device->settings.kind, &driver, &cards);
   if (cause) return refuse_absent(device, cause);
-  const int card = device->node_rank % cards;
+  const int card = device->node.rank % cards;
+  device->card_ranks = (device->node.ranks - card + cards - 1) / cards;
   cause = driver->open(card, inv_find_entry, &device->card);
   if (cause)
     return INV_FAIL(device->context, INV_ERROR_DEVICE, "cannot open card %d: %s", card, cause);
@@ -90,7 +93,7 @@ static InvStatus open_card(InvDevice *device) {
 static InvStatus open_host(InvDevice *device) {
   const InvDeviceSettings *settings = &device->settings;
   if (settings->kind == INV_OPENMP)
-    device->threads = settings->threads ? settings->threads : device->node_threads;
+    device->threads = settings->threads ? settings->threads : device->node.threads;
   device->back_end = &inv_host_back_end;
   INV_TRY(choose_instructions(device));
   snprintf(device->description, sizeof device->description, "%s, %d thread%s, %s",
@@ -114,12 +117,13 @@ static InvStatus open_device(InvDevice *device) {
 
 InvStatus inv_device_create(InvContext *context) {
   INV_TRY(INV_NEW(context->pool, 1, &context->device));
-  *context->device = (InvDevice){.context = context, .settings.kind = INV_OPENMP};
+  *context->device =
+      (InvDevice){.context = context, .settings = {.kind = INV_OPENMP, .host_rows = HOST_ROWS}};
   return inv_pool_create_child(context->pool, &context->device->home);
 }
 
 InvStatus inv_device_start(InvContext *context) {
-  inv_survey_node(context->comm, &context->device->node_rank, &context->device->node_threads);
+  context->device->node = inv_survey_node(context->comm);
   return open_device(context->device);
 }
 

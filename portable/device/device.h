@@ -19,11 +19,13 @@ typedef struct {
   int kind;    // an InvDeviceKind
   int threads; // zero for the rank's share of the node
   int simd;    // zero for the best, and otherwise one more than an InvInstructionSet
+  int host_rows;
   bool deterministic, gpu_aware_mpi, time_kernels;
 } InvDeviceSettings;
 
 typedef struct {
-  int64_t launches, synchronizations, allocations, copies, copied_bytes, peak_bytes;
+  int64_t launches, synchronizations, allocations, copies, copied_bytes, largest_copy_bytes,
+      peak_bytes;
 } InvCounters;
 
 // How kernels map to the hardware. No launch has a count of zero.
@@ -38,13 +40,19 @@ typedef struct {
                     InvLeague league);
 } InvBackEnd;
 
+// This rank's place on its node, and how many threads it can run without crowding it.
+typedef struct {
+  int rank, ranks, threads;
+} InvNodeShare;
+
 typedef struct InvMemoryCache InvMemoryCache;
 
 struct InvDevice {
   InvContext *context;
   InvPool *home; // older than all that holds device memory, so it goes last
   InvDeviceSettings settings;
-  int node_rank, node_threads;
+  InvNodeShare node;
+  int card_ranks; // that share this rank's card
   char description[64];
 
   // These belong to the open device, and live in `pool`.
@@ -75,8 +83,8 @@ InvStatus inv_device_set(InvContext *context, const char *name, const char *valu
 // Waits for the device, and reports a failure of any launch since the last call.
 InvStatus inv_device_status(InvContext *context);
 
-// Collective. This rank's place on its node, and how many threads it can run without crowding it.
-void inv_survey_node(MPI_Comm comm, int *node_rank, int *threads);
+// Collective.
+InvNodeShare inv_survey_node(MPI_Comm comm);
 
 // The driver of a kind of card of which one is present; otherwise returns the cause.
 const char *inv_find_driver(InvDeviceKind kind, const InvDriver **driver, int *cards);

@@ -17,6 +17,7 @@ typedef struct {
   void (*close)(void *self);
   void *(*allocate)(void *self, InvMemoryKind kind, size_t bytes); // null if there is no room
   void (*release)(void *self, InvMemoryKind kind, void *memory);
+  size_t (*free_bytes)(void *self);
   void (*copy)(void *self, void *to, const void *from, size_t bytes, bool to_host);
   void (*fill)(void *self, void *to, int byte, size_t bytes);
   void (*launch)(void *self, const InvKernel *kernel, const void *arguments, const InvGrid *grid);

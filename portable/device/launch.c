@@ -76,6 +76,11 @@ bool inv_device_is_host(const InvContext *context) {
   return !context->device->driver;
 }
 
+bool inv_device_leaves_to_host(const InvContext *context, int64_t rows) {
+  return !inv_device_is_host(context) &&
+         rows <= (int64_t)context->device->settings.host_rows * context->size;
+}
+
 bool inv_device_is_seen_by_mpi(const InvContext *context) {
   const InvDeviceSettings *settings = &context->device->settings;
   return inv_device_is_host(context) || (settings->gpu_aware_mpi && settings->kind != INV_EMULATOR);
@@ -108,6 +113,8 @@ static void copy(InvDevice *device, void *to, const void *from, size_t bytes, bo
   ++device->counters.copies;
   ++device->counters.synchronizations;
   device->counters.copied_bytes += (int64_t)bytes;
+  if ((int64_t)bytes > device->counters.largest_copy_bytes)
+    device->counters.largest_copy_bytes = (int64_t)bytes;
   device->driver->copy(device->card, to, from, bytes, to_host);
 }
 
@@ -129,12 +136,12 @@ void inv_device_zero(InvContext *context, void *device, size_t bytes) {
 }
 
 static InvStatus fill_counters(InvPool *temporaries, InvReport *report) {
-  static const char *const names[] = {"launches", "synchronizations", "allocations",
-                                      "copies",   "copied_bytes",     "peak_bytes"};
+  static const char *const names[] = {"launches",     "synchronizations",   "allocations", "copies",
+                                      "copied_bytes", "largest_copy_bytes", "peak_bytes"};
   InvContext *context = inv_pool_context(temporaries);
   const InvCounters *own = &context->device->counters;
-  int64_t counts[] = {own->launches, own->synchronizations, own->allocations,
-                      own->copies,   own->copied_bytes,     own->peak_bytes};
+  int64_t counts[] = {own->launches,     own->synchronizations,   own->allocations, own->copies,
+                      own->copied_bytes, own->largest_copy_bytes, own->peak_bytes};
   const int count = sizeof counts / sizeof *counts;
   INV_TRY(inv_all_reduce(context, INV_INT64, count, INV_MAX, counts));
   for (int i = 0; i < count; ++i)

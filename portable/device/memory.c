@@ -1,4 +1,5 @@
 // Device memory. A card's allocations are slow and wait for it, so its blocks are recycled by size.
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,6 +48,16 @@ InvStatus inv_memory_cache_create(InvDevice *device) {
   INV_TRY(INV_NEW(device->pool, 1, &device->cache));
   device->cache->device = device;
   return inv_pool_defer(device->pool, release_idle, device->cache);
+}
+
+double inv_device_free_bytes(const InvContext *context) {
+  const InvDevice *device = context->device;
+  if (!device->driver) return INFINITY;
+  double bytes = (double)device->driver->free_bytes(device->card) / device->card_ranks;
+  for (int size = 0; size < SIZES; ++size)
+    for (const Block *block = device->cache->idle[INV_ON_CARD][size]; block; block = block->next)
+      bytes += bytes_of(size);
+  return bytes;
 }
 
 static Block *new_block(InvDevice *device, InvMemoryKind kind, size_t bytes) {

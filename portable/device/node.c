@@ -33,14 +33,14 @@ static int limit_by_quota(int cores) {
   return quota > 0 && period > 0 && quota / period < cores ? (int)(quota / period) : cores;
 }
 
-void inv_survey_node(MPI_Comm comm, int *node_rank, int *threads) {
+InvNodeShare inv_survey_node(MPI_Comm comm) {
   MPI_Comm node = MPI_COMM_NULL;
-  int ranks = 1;
+  InvNodeShare share = {.threads = omp_get_max_threads()};
   MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  MPI_Comm_rank(node, node_rank);
-  MPI_Comm_size(node, &ranks);
-  const int share = limit_by_quota(count_cores(node)) / ranks;
+  MPI_Comm_rank(node, &share.rank);
+  MPI_Comm_size(node, &share.ranks);
+  const int cores = limit_by_quota(count_cores(node)) / share.ranks;
   MPI_Comm_free(&node);
-  *threads = omp_get_max_threads();
-  if (!getenv("OMP_NUM_THREADS") && share < *threads) *threads = share > 1 ? share : 1;
+  if (!getenv("OMP_NUM_THREADS") && cores < share.threads) share.threads = cores > 1 ? cores : 1;
+  return share;
 }

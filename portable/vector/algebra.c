@@ -19,11 +19,30 @@ void inv_vector_zero(InvVector *y) {
                   y->layout->length * inv_precision_size(y->precision));
 }
 
-void inv_vector_copy(InvVector *y, double a, const InvVector *x) {
+static void copy_range(InvVector *y, int32_t to, double a, const InvVector *x, int32_t from,
+                       int32_t count) {
   const InvKernel *kernel = x->precision == y->precision
                                 ? INV_KERNEL(inv_algebra_scale, y->precision)
                                 : INV_KERNEL(inv_algebra_convert, y->precision);
-  update(y, kernel, &(InvOperands){.y = y->data, .x = x->data, .a = a});
+  const InvOperands operands = {
+      .y = inv_vector_address(y, to), .x = inv_vector_address(x, from), .a = a};
+  inv_parallel_for(y->layout->context, kernel, &operands, count);
+}
+
+void inv_vector_copy(InvVector *y, double a, const InvVector *x) {
+  copy_range(y, 0, a, x, 0, y->layout->length);
+}
+
+void inv_vector_pack(InvVector *packed, const InvVector *x) {
+  const InvLayout *layout = x->layout;
+  for (int32_t b = 0, first = 0; b < layout->block_count; first += layout->blocks[b++].owned)
+    copy_range(packed, first, 1, x, layout->offsets[b], layout->blocks[b].owned);
+}
+
+void inv_vector_unpack(InvVector *y, const InvVector *packed) {
+  const InvLayout *layout = y->layout;
+  for (int32_t b = 0, first = 0; b < layout->block_count; first += layout->blocks[b++].owned)
+    copy_range(y, layout->offsets[b], 1, packed, first, layout->blocks[b].owned);
 }
 
 void inv_vector_axpy(InvVector *y, double a, const InvVector *x) {

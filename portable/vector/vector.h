@@ -62,6 +62,10 @@ void inv_vector_copy(InvVector *y, double a, const InvVector *x);            // 
 void inv_vector_axpy(InvVector *y, double a, const InvVector *x);            // y += a x
 void inv_vector_axpby(InvVector *y, double a, const InvVector *x, double b); // y = a x + b y
 void inv_vector_multiply(InvVector *y, const InvVector *d, const InvVector *x);
+// Copy between a vector's owned entries, block after block, and one block that holds them all.
+// They convert too.
+void inv_vector_pack(InvVector *packed, const InvVector *x);
+void inv_vector_unpack(InvVector *y, const InvVector *packed);
 // y += sum of a[i] x[i]
 void inv_vector_add_many(InvVector *y, int count, const double *a, InvVector *const *x);
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "amg/card_cycle.h"
 #include "amg/ilu_cycle.h"
 
 // Each list of hypre's codes follows its list of names.
@@ -23,9 +24,10 @@ typedef struct {
   InvAssembled matrix;
   InvAmgOptions options;
   hypre_ParVector *b, *x;
-  InvPool *hierarchy; // owns the two below
+  InvPool *hierarchy; // owns the three below
   HYPRE_Solver boomer;
-  InvIluCycle *ilu_cycle; // null if hypre runs the cycle
+  InvCardCycle *card_cycle; // null if the host has every level
+  InvIluCycle *ilu_cycle;   // null if hypre runs the host's cycle
 } Amg;
 
 InvAmgOptions inv_amg_default_options(void) {
@@ -94,9 +96,14 @@ static InvStatus build_hierarchy(Amg *amg) {
   // hypre's flags are sticky. A hierarchy that is of no use shows in the Krylov method around it.
   HYPRE_BoomerAMGSetup(amg->boomer, amg->matrix.hypre, amg->b, amg->x);
   HYPRE_ClearAllErrors();
+  if (!inv_device_is_host(amg->context) && amg->options.smoother != SMOOTHER_ILU) {
+    INV_TRY(inv_card_cycle_create(amg->hierarchy, amg->boomer, amg->matrix.symmetric,
+                                  amg->options.sweeps, &amg->card_cycle));
+    if (amg->card_cycle) return INV_SUCCESS;
+  }
   // hypre can transpose its cycle only with Jacobi's smoother, which advection defeats.
   if (amg->matrix.symmetric && amg->options.smoother != SMOOTHER_ILU) return INV_SUCCESS;
-  return inv_ilu_cycle_create(amg->hierarchy, amg->boomer, amg->options.sweeps, &amg->ilu_cycle);
+  return inv_ilu_cycle_create(amg->hierarchy, amg->boomer, 0, amg->options.sweeps, &amg->ilu_cycle);
 }
 
 static InvStatus update(void *self) {
@@ -107,9 +114,7 @@ static InvStatus update(void *self) {
   return inv_agree(amg->context, status);
 }
 
-static InvStatus apply(void *self, InvTranspose transpose, const InvVector *b, InvVector *x) {
-  Amg *amg = self;
-  const double start = inv_clock();
+static void apply_on_host(Amg *amg, InvTranspose transpose, const InvVector *b, InvVector *x) {
   inv_vector_to_host(b, hypre_ParVectorLocalVector(amg->b)->data);
   if (amg->ilu_cycle) {
     inv_ilu_cycle_apply(amg->ilu_cycle, transpose, amg->b, amg->x);
@@ -119,6 +124,15 @@ static InvStatus apply(void *self, InvTranspose transpose, const InvVector *b, I
     HYPRE_ClearAllErrors();
   }
   inv_vector_from_host(x, hypre_ParVectorLocalVector(amg->x)->data);
+}
+
+static InvStatus apply(void *self, InvTranspose transpose, const InvVector *b, InvVector *x) {
+  Amg *amg = self;
+  const double start = inv_clock();
+  if (amg->card_cycle)
+    INV_TRY(inv_card_cycle_apply(amg->card_cycle, transpose, b, x));
+  else
+    apply_on_host(amg, transpose, b, x);
   inv_timer_add(amg->context, "amg cycle", start);
   return INV_SUCCESS;
 }

@@ -12,17 +12,17 @@ typedef struct {
 } Level;
 
 struct InvIluCycle {
-  int count, sweeps;
+  int first, count, sweeps;
   Level *levels;
 };
 
-InvStatus inv_ilu_cycle_create(InvPool *pool, HYPRE_Solver boomer, int sweeps,
+InvStatus inv_ilu_cycle_create(InvPool *pool, HYPRE_Solver boomer, int first, int sweeps,
                                InvIluCycle **cycle) {
   hypre_ParAMGData *data = (hypre_ParAMGData *)boomer;
   const int count = hypre_ParAMGDataNumLevels(data);
   Level *levels = NULL;
   INV_TRY(INV_NEW(pool, count, &levels));
-  for (int l = 0; l < count; l++) {
+  for (int l = first; l < count; l++) {
     Level *level = &levels[l];
     level->matrix = hypre_ParAMGDataAArray(data)[l];
     level->prolongation = l + 1 < count ? hypre_ParAMGDataPArray(data)[l] : NULL;
@@ -35,7 +35,7 @@ InvStatus inv_ilu_cycle_create(InvPool *pool, HYPRE_Solver boomer, int sweeps,
                            &level->ilu));
   }
   INV_TRY(INV_NEW(pool, 1, cycle));
-  **cycle = (InvIluCycle){count, sweeps, levels};
+  **cycle = (InvIluCycle){first, count, sweeps, levels};
   return INV_SUCCESS;
 }
 
@@ -60,16 +60,16 @@ static void smooth(Level *level, InvTranspose transpose, int sweeps, bool from_z
 void inv_ilu_cycle_apply(InvIluCycle *cycle, InvTranspose transpose, hypre_ParVector *b,
                          hypre_ParVector *x) {
   Level *levels = cycle->levels;
-  const int last = cycle->count - 1;
-  levels[0].b = b;
-  levels[0].x = x;
-  for (int l = 0; l < last; l++) {
+  const int first = cycle->first, last = cycle->count - 1;
+  levels[first].b = b;
+  levels[first].x = x;
+  for (int l = first; l < last; l++) {
     smooth(&levels[l], transpose, cycle->sweeps, true);
     find_residual(&levels[l], transpose);
     hypre_ParCSRMatrixMatvecT(1, levels[l].prolongation, levels[l].residual, 0, levels[l + 1].b);
   }
   smooth(&levels[last], transpose, last ? LAST_LEVEL_SWEEPS : cycle->sweeps, true);
-  for (int l = last - 1; l >= 0; l--) {
+  for (int l = last - 1; l >= first; l--) {
     hypre_ParCSRMatrixMatvec(1, levels[l].prolongation, levels[l + 1].x, 1, levels[l].x);
     smooth(&levels[l], transpose, cycle->sweeps, false);
   }

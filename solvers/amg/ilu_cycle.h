@@ -8,8 +8,9 @@
 
 typedef struct InvIluCycle InvIluCycle;
 
-// The hierarchy has been set up, and is borrowed. Not collective.
-InvStatus inv_ilu_cycle_create(InvPool *pool, HYPRE_Solver boomer, int sweeps, InvIluCycle **cycle);
+// On the levels from `first` down. The hierarchy has been set up, and is borrowed. Not collective.
+InvStatus inv_ilu_cycle_create(InvPool *pool, HYPRE_Solver boomer, int first, int sweeps,
+                               InvIluCycle **cycle);
 // Collective. From a zero guess.
 void inv_ilu_cycle_apply(InvIluCycle *cycle, InvTranspose transpose, hypre_ParVector *b,
                          hypre_ParVector *x);

@@ -8,13 +8,17 @@
 // The bands up to which a banded factorization and a few solves beat the iterations. MUMPS never
 // does, and serves where they fail.
 enum { BAND_AGAINST_MULTIGRID = 130, BAND_AGAINST_AMG = 260, BAND_AT_BOTTOM = 150 };
-enum { MOST_ROWS = 30000 };
+enum { MOST_ROWS = 30000, MOST_ROWS_FROM_A_CARD = 4000 };
 
 // The most skew (multigrid/skew.h) at which the cycle's finest smoother still does better than ILU.
 static const double most_skew = 3;
 
+// A card's cycle ends sooner than the host's, and should converge no worse for that.
 bool inv_plan_factors_bottom(const InvFields *coarsest) {
-  return inv_direct_front(coarsest) <= BAND_AT_BOTTOM;
+  const int64_t rows = coarsest->layout->global_size;
+  return inv_direct_front(coarsest) <= BAND_AT_BOTTOM ||
+         (rows <= MOST_ROWS_FROM_A_CARD &&
+          inv_device_leaves_to_host(coarsest->mesh->context, rows));
 }
 
 static bool is_saddle_point(const InvSystem *system) {

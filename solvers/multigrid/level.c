@@ -10,9 +10,8 @@
 // A direct solve of this size costs less than a visit to one more level.
 enum { SMALL_ENOUGH = 200 };
 
-// Chebyshev's polynomials grow quickly away from the real axis. These are the most skew (skew.h)
-// that a first-order level's usual one bears, and that a strong one does.
-static const double most_skew = 0.65, most_skew_if_strong = 0.1;
+// The most skew (skew.h) that a strong smoother bears.
+static const double most_skew_if_strong = 0.1;
 
 static int highest_order(const InvFields *fields) {
   int order = 0;
@@ -138,8 +137,9 @@ static InvStatus create_smoother(InvPool *pool, const InvBilinear *bilinear, Inv
 }
 
 static bool is_coarsest(const InvFields *fields) {
-  return highest_order(fields) == 1 &&
-         (!fields->mesh->coarser || fields->layout->global_size <= SMALL_ENOUGH);
+  const int64_t rows = fields->layout->global_size;
+  return highest_order(fields) == 1 && (!fields->mesh->coarser || rows <= SMALL_ENOUGH ||
+                                        inv_device_leaves_to_host(fields->mesh->context, rows));
 }
 
 InvStatus inv_levels_create(InvPool *pool, const InvBilinear *bilinear,
@@ -154,7 +154,7 @@ InvStatus inv_levels_create(InvPool *pool, const InvBilinear *bilinear,
       INV_TRY(inv_measure_skew(pool, level->smoother.matrix, level->x, &level->essential,
                                &level->skew));
 
-      if (level->matrices && level->skew > most_skew) break;
+      if (level->matrices && level->skew > INV_MOST_SKEW) break;
     }
     INV_TRY(create_smoother(pool, bilinear, level));
     INV_TRY(add_coarser(pool, bilinear->precision, level));

@@ -1,5 +1,6 @@
 // Tables, known fields and C functions.
 #include <math.h>
+#include <string.h>
 
 #include "device/launch.h"
 #include "support/suite.h"
@@ -143,12 +144,9 @@ static void law(const double *in, double *value, double *gradient, double *hessi
 }
 
 static void a_c_function_has_two_derivatives_on_the_host(void **state) {
+  (void)state;
   InvPde *pde = unit_pde();
   double scale = 3;
-  if (!inv_device_is_host(*state)) {
-    assert_fails(inv_pde_add_function(pde, "f", 2, law, &scale), INV_ERROR_INPUT, "only on");
-    return;
-  }
   assert_ok(inv_pde_add_function(pde, "f", 2, law, &scale));
   assert_ok(inv_pde_define(pde, "e", "f(x * y, 2 - y) - 3 * (x * y)^2 * sin(2 - y)"));
   assert_ok(inv_pde_define(pde, "H", "grad(grad(e))"));
@@ -158,7 +156,47 @@ static void a_c_function_has_two_derivatives_on_the_host(void **state) {
                "third derivative");
 }
 
-INV_TEST_MAIN(cmocka_unit_test(a_spline_reproduces_polynomials_and_their_derivatives),
+static void positive_log(const double *in, double *value, double *gradient, double *hessian,
+                         void *misused) {
+  if (!(in[0] > 0)) *(bool *)misused = true;
+  *value = log(in[0]);
+  gradient[0] = 1 / in[0];
+  hessian[0] = -gradient[0] * gradient[0];
+}
+
+static void note_warning(InvLogLevel level, const char *line, void *warned) {
+  *(bool *)warned |= level == INV_LOG_WARNING && strstr(line, "'f' runs on the host");
+}
+
+// On a card these take several rehearsals, and the nodes several windows.
+static void nested_c_functions_see_only_true_arguments(void **state) {
+  InvContext *context = *state;
+  InvMesh *mesh;
+  InvPde *pde;
+  bool misused = false, warned = false;
+  assert_ok(inv_mesh_create_box(context, "quadrilateral", (int64_t[]){24, 24}, NULL, NULL, &mesh));
+  assert_ok(inv_pde_create(mesh, &pde));
+  inv_context_set_log(context, note_warning, &warned);
+  assert_ok(inv_pde_add_function(pde, "f", 1, positive_log, &misused));
+  inv_context_set_log(context, NULL, NULL);
+  assert_int_equal(warned, !inv_device_is_host(context) && context->rank == 0);
+
+  assert_ok(inv_pde_add_state(pde, "u", "p", 4, 1));
+  assert_ok(inv_pde_add_domain_term(pde, "u * p", NULL));
+  assert_ok(inv_pde_close(pde));
+  InvVector *called = pde_zeros(pde, INV_SLOT_STATE), *written = pde_zeros(pde, INV_SLOT_STATE);
+  assert_ok(inv_pde_interpolate(pde, "u", "f(f(2 + x) + y * f(3 + t))", called));
+  assert_ok(inv_pde_interpolate(pde, "u", "log(log(2 + x) + y * log(3))", written));
+  inv_vector_axpy(called, -1, written);
+  assert_near(inv_vector_max_norm(called), 0, 1e-14);
+  assert_false(misused);
+  assert_ok(inv_pool_keep(test_pool(), pde->pool));
+  inv_pde_destroy(&pde);
+  inv_mesh_destroy(&mesh);
+}
+
+INV_TEST_MAIN(cmocka_unit_test(nested_c_functions_see_only_true_arguments),
+              cmocka_unit_test(a_spline_reproduces_polynomials_and_their_derivatives),
               cmocka_unit_test(tables_interpolate_and_hold),
               cmocka_unit_test(a_step_table_at_t_is_its_mean_over_the_step),
               cmocka_unit_test(bad_tables_are_refused),

@@ -42,7 +42,8 @@ INV_API InvStatus inv_pde_add_table(InvPde *pde, const char *name, int64_t count
                                     const double *y, const char *interpolation,
                                     const char *outside);
 /// A known field from `values[count]` at `points[count][dimension]`, which fill a rectilinear grid
-/// in any order. `interpolation` is `linear` (or null) or `nearest`. Beyond the grid its edge holds.
+/// in any order. `interpolation` is `linear` (or null) or `nearest`. Beyond the grid its edge
+/// holds.
 INV_API InvStatus inv_pde_add_grid_field(InvPde *pde, const char *name, int64_t count,
                                          const double *points, const double *values,
                                          const char *interpolation);
@@ -51,7 +52,7 @@ INV_API InvStatus inv_pde_add_region_field(InvPde *pde, const char *name, int64_
                                            const double *values);
 /// A known field from the node or cell data called `data` in the mesh's file.
 INV_API InvStatus inv_pde_add_mesh_field(InvPde *pde, const char *name, const char *data);
-/// A function of one to three scalars, for the `serial` and `openmp` devices. `user` is borrowed.
+/// A function of one to three scalars, which runs on the host on every device. `user` is borrowed.
 INV_API InvStatus inv_pde_add_function(InvPde *pde, const char *name, int arity,
                                        InvFunction function, void *user);
 

@@ -123,6 +123,10 @@ static void release(void *self, InvMemoryKind kind, void *memory) {
   if (kind == INV_PINNED) free(memory);
 }
 
+static size_t free_bytes(void *self) {
+  return CARD_BYTES - HUGE_PAGE - ((const Card *)self)->used;
+}
+
 static void copy(void *self, void *to, const void *from, size_t bytes, bool to_host) {
   Card *card = self;
   if (!is_on_card(card, to_host ? from : to, bytes) || is_on_card(card, to_host ? to : from, 1)) {
@@ -160,5 +164,5 @@ static const char *synchronize(void *self) {
   return failed ? card->failure : NULL;
 }
 
-const InvDriver inv_emulated_driver = {count_cards, open_card, close_card, allocate,   release,
-                                       copy,        fill,      launch,     synchronize};
+const InvDriver inv_emulated_driver = {count_cards, open_card, close_card, allocate, release,
+                                       free_bytes,  copy,      fill,       launch,   synchronize};

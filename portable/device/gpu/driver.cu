@@ -58,6 +58,8 @@ const char *count_cards(int *count) {
 
 const char *open_card(int index, InvEntryFinder *find, void **self) {
   if (const char *cause = describe(GPU(SetDevice)(index))) return cause;
+  // Some releases start the card only at the first call that needs it.
+  if (const char *cause = describe(GPU(Free)(nullptr))) return cause;
   Card *card = new (std::nothrow) Card();
   if (!card) return "out of memory";
   card->index = index;
@@ -83,6 +85,13 @@ void release(void *self, InvMemoryKind kind, void *memory) {
   Card *card = select(self);
   record(card, "freeing",
          describe(kind == INV_PINNED ? RELEASE_PINNED(memory) : GPU(Free)(memory)));
+}
+
+size_t free_bytes(void *self) {
+  Card *card = select(self);
+  size_t free = 0, total = 0;
+  record(card, "asking for the free memory", describe(GPU(MemGetInfo)(&free, &total)));
+  return free;
 }
 
 void copy(void *self, void *to, const void *from, size_t bytes, bool to_host) {
@@ -115,7 +124,7 @@ const char *synchronize(void *self) {
 } // namespace
 
 extern "C" __attribute__((visibility("default"))) const InvDriver *inv_gpu_driver() {
-  static const InvDriver driver = {count_cards, open_card, close_card, allocate,   release,
-                                   copy,        fill,      launch,     synchronize};
+  static const InvDriver driver = {count_cards, open_card, close_card, allocate, release,
+                                   free_bytes,  copy,      fill,       launch,   synchronize};
   return &driver;
 }

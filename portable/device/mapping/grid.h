@@ -23,6 +23,7 @@
   }                                                                                                \
   extern "C" __attribute__((visibility("default"))) const char *INV_ENTRY_OF(name, gpu)(           \
       const void *given, const InvGrid *grid) {                                                    \
+    (void)INV_RUN_TIME(GetLastError)(); /* which may be the application's */                       \
     const dim3 block(grid->width, grid->members);                                                  \
     INV_ENTRY_OF(name, grid)<<<grid->blocks, block, grid->shared_bytes>>>(                         \
         *(const Arguments *)given, *grid);                                                         \

@@ -1,0 +1,32 @@
+// The application's C functions in a tape that runs on a card. A kernel cannot wait for the host,
+// so it is rehearsed: each rehearsal leaves the arguments of the calls at one depth of nesting, and
+// the host puts their results where the next run finds them. Nothing here is collective.
+#ifndef INV_DENSITY_RELAY_H
+#define INV_DENSITY_RELAY_H
+
+#include "density/tape_code.h"
+#include "device/launch.h"
+
+typedef struct {
+  InvResource callee;
+  int part;
+  int depth;    // 1 if no other call leads to its arguments
+  bool uniform; // it runs at the first point alone
+} InvRelayedCall;
+
+typedef struct {
+  int count, depth;
+  InvRelayedCall *calls;
+  int32_t window;        // the most batches that the two below have room for
+  double *device, *host; // the latter for one call
+} InvRelay;
+
+// Gives the call's number.
+InvStatus inv_relay_add(InvPool *pool, InvRelay *relay, InvRelayedCall call, int32_t *number);
+// After the last call has been added. A launch may have more than `batches`, and takes longer then.
+InvStatus inv_relay_reserve(InvPool *pool, InvRelay *relay, int32_t points, int32_t batches);
+// Launches a kernel that runs `code`, which is among its arguments, with or without such calls.
+void inv_relay_launch(InvContext *context, const InvRelay *relay, const InvKernel *kernel,
+                      const void *arguments, InvTapeCode *code, InvLeague league);
+
+#endif

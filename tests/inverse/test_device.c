@@ -1,0 +1,130 @@
+// What stays on a card, and what crosses to the host. Without another card it runs on the emulated
+// one, on any number of ranks.
+#include "device/device.h"
+#include "linear/linear_solver.h"
+#include "support/problem.h"
+
+static InvContext *on_a_card(const char *host_rows) {
+  InvContext *context = test_context();
+  if (inv_device_is_host(context) && inv_context_set(context, "device", "emulated")) skip();
+  assert_ok(inv_context_set(context, "host_rows", host_rows));
+  return context;
+}
+
+// Since the last call.
+static InvCounters take_counters(void) {
+  InvCounters *counters = &test_context()->device->counters;
+  const InvCounters taken = *counters;
+  *counters = (InvCounters){0};
+  return taken;
+}
+
+static void report(const char *what, InvCounters counters, int times) {
+  print_message("%s: %.0f launches, %.0f synchronizations, %.0f bytes copied\n", what,
+                (double)counters.launches / times, (double)counters.synchronizations / times,
+                (double)counters.copied_bytes / times);
+}
+
+// The state's levels have 4,225, 1,089, 289 and 81 rows, and the parameter has 1,089.
+static void a_hessian_action_copies_only_scalars_halos_and_the_small_level(void **state) {
+  (void)state;
+  enum { MOST_IN_A_COPY = 81 };
+  on_a_card("81");
+  const Problem problem =
+      problem_create((ProblemText){.cells = 32, .settings = "solver.direct=false"});
+  InvVector *direction = problem_parameter(&problem, "x * y"),
+            *product = problem_parameter(&problem, NULL);
+  assert_ok(inv_model_solve(problem.model, problem.parameter));
+  for (int action = 0; action < 2; action++) { // the first compiles the tapes
+    take_counters();
+    assert_ok(
+        inv_model_apply_misfit_hessian(problem.model, INV_HESSIAN_FULL, 1e-6, direction, product));
+  }
+  const InvCounters of_misfit = take_counters();
+  assert_ok(inv_model_apply_hessian(problem.model, INV_HESSIAN_FULL, direction, product));
+  take_counters();
+  assert_ok(inv_model_apply_hessian(problem.model, INV_HESSIAN_FULL, direction, product));
+  const InvCounters tight = take_counters();
+  report("a Hessian action", of_misfit, 1);
+  assert_int_equal(of_misfit.allocations + tight.allocations, 0);
+  assert_in_range(of_misfit.largest_copy_bytes, 8, sizeof(double) * MOST_IN_A_COPY);
+  assert_in_range(tight.largest_copy_bytes, 8, sizeof(double) * MOST_IN_A_COPY);
+}
+
+// Solves for a known random state, and gives what the last of two such solves took.
+static InvCounters solve(ProblemText text, const char *method, InvTranspose transpose,
+                         int *iterations) {
+  const Problem problem = problem_without_data(text);
+  InvVector *truth = problem_state(&problem), *b = problem_state(&problem),
+            *x = problem_state(&problem);
+  InvSolverSettings *settings;
+  InvIntegral *residual;
+  InvLinearSolver *solver;
+  assert_ok(inv_solver_settings_create(test_pool(), &settings));
+  assert_ok(inv_solver_settings_set(settings, "method", method));
+  assert_ok(inv_solver_settings_set(settings, "fallback", "false"));
+  assert_ok(inv_pde_get_residual(problem.pde, 0, &residual));
+  assert_ok(inv_linear_solver_create(test_pool(), residual, &problem.pde->essential, settings,
+                                     "test", &solver));
+  assert_ok(inv_linear_solver_update(solver, &(InvArguments){0}));
+  inv_vector_randomize(truth, 1, 0);
+  inv_vector_zero_at(truth, &problem.pde->essential);
+  assert_ok(inv_operator_apply(inv_linear_solver_matrix(solver), transpose, truth, b));
+  for (int again = 0; again < 2; again++) {
+    take_counters();
+    assert_ok(inv_linear_solver_solve(solver, transpose, 1e-6, b, x));
+  }
+  const InvCounters counters = take_counters();
+  *iterations = inv_linear_solver_iterations(solver);
+  assert_near(vector_distance(x, truth), 0, 1e-4);
+  assert_int_equal(counters.allocations, 0);
+  return counters;
+}
+
+#define DIFFUSION "exp(2 * sin(4 * x) * y) * inner(grad(u), grad(p))"
+
+// Beside the level on the host, three reductions wait for the card.
+static void an_iteration_waits_five_times(void **state) {
+  (void)state;
+  const InvContext *context = on_a_card("81");
+  int iterations;
+  const InvCounters counters =
+      solve((ProblemText){.cells = 32, .domain = DIFFUSION}, "multigrid", INV_PLAIN, &iterations);
+  report("an iteration on three levels", counters, iterations);
+  if (context->size == 1)
+    assert_in_range(counters.synchronizations, iterations, 5 * (iterations + 1));
+}
+
+static void algebraic_levels_cycle_on_the_card(void **state) {
+  (void)state;
+  enum { HOST_ROWS = 100 };
+  const InvContext *context = on_a_card("100");
+  const ProblemText texts[] = {
+      {"triangle", 41, 1, .domain = DIFFUSION},
+      {"quadrilateral", 23, 1, 2, .domain = DIFFUSION " + div(u) * div(p)", .value = "[0, 0]"},
+      {"triangle", 41, 1, .domain = DIFFUSION " + 3 * (1 + y) * grad(u)[0] * p"}};
+  for (int k = 0; k < 4; k++) {
+    int iterations;
+    const InvCounters counters = solve(texts[k < 2 ? k : 2], "amg", k == 3, &iterations);
+    assert_in_range(iterations, 1, 16);
+    assert_in_range(counters.largest_copy_bytes, 8, sizeof(double) * HOST_ROWS * context->size);
+  }
+}
+
+static void strong_advection_is_left_to_the_host(void **state) {
+  (void)state;
+  const InvContext *context = on_a_card("10");
+  const ProblemText text = {.cells = 32,
+                            .order = 1,
+                            .fixed = "1,2,3,4",
+                            .domain = "0.005 * dot(grad(u), grad(p)) + dot([1, x], grad(u)) * p"};
+  int iterations;
+  const InvCounters counters = solve(text, "amg", INV_PLAIN, &iterations);
+  assert_in_range(iterations, 1, 20);
+  assert_true(counters.largest_copy_bytes > (int64_t)sizeof(double) * 900 / context->size);
+}
+
+INV_TEST_MAIN(cmocka_unit_test(a_hessian_action_copies_only_scalars_halos_and_the_small_level),
+              cmocka_unit_test(an_iteration_waits_five_times),
+              cmocka_unit_test(algebraic_levels_cycle_on_the_card),
+              cmocka_unit_test(strong_advection_is_left_to_the_host))
