@@ -1,6 +1,6 @@
-// Times the reassembly of exp(m) grad u . grad p into hypre's matrix, on one core.
+// Times the reassembly of exp(m) grad u . grad p into hypre's matrix, by default on one core.
 //
-//   bench_assembly quad|hex|tri|tet ORDER CELLS_A_SIDE [--repeats N]
+//   bench_assembly quad|hex|tri|tet ORDER CELLS_A_SIDE [--repeats N] [--device NAME]
 //
 // The first-order m is x + y / 2, and there are no boundary conditions. Times are medians after a
 // warm-up. `energy` is u'Au for u = x, which is close to 2 (e - 1) (sqrt(e) - 1) = 2.229372.
@@ -15,7 +15,7 @@
 enum { MAX_REPEATS = 1000 };
 
 typedef struct {
-  const char *name, *element;
+  const char *name, *element, *device;
   int order, repeats;
   int64_t side;
 
@@ -63,6 +63,7 @@ static InvStatus measure(const Benchmark *benchmark, Stage stage, Times *times) 
   for (int r = 0; r < benchmark->repeats; r++) {
     const double start = inv_clock();
     INV_TRY(stage(benchmark));
+    inv_device_synchronize(benchmark->context);
     seconds[r] = inv_clock() - start;
   }
   qsort(seconds, benchmark->repeats, sizeof *seconds, compare_times);
@@ -72,7 +73,7 @@ static InvStatus measure(const Benchmark *benchmark, Stage stage, Times *times) 
 
 static InvStatus set_up(Benchmark *benchmark) {
   const int64_t cells[] = {benchmark->side, benchmark->side, benchmark->side};
-  INV_TRY(inv_context_set(benchmark->context, "device", "serial"));
+  INV_TRY(inv_context_set(benchmark->context, "device", benchmark->device));
   INV_TRY(inv_mesh_create_box(benchmark->context, benchmark->element, cells, NULL, NULL,
                               &benchmark->mesh));
   INV_TRY(inv_pde_create(benchmark->mesh, &benchmark->pde));
@@ -149,11 +150,20 @@ static bool parse(int count, char **words, Benchmark *benchmark) {
                                          {"hex", "hexahedron"},
                                          {"tri", "triangle"},
                                          {"tet", "tetrahedron"}};
-  if (count != 4 && (count != 6 || strcmp(words[4], "--repeats") != 0)) return false;
+  if (count < 4 || count % 2) return false;
   *benchmark = (Benchmark){.name = words[1],
                            .order = parse_count(words[2], INV_MAX_ORDER),
                            .side = parse_count(words[3], INT32_MAX),
-                           .repeats = count == 6 ? parse_count(words[5], MAX_REPEATS) : 5};
+                           .repeats = 5,
+                           .device = "serial"};
+  for (int i = 4; i < count; i += 2) {
+    if (strcmp(words[i], "--repeats") == 0)
+      benchmark->repeats = parse_count(words[i + 1], MAX_REPEATS);
+    else if (strcmp(words[i], "--device") == 0)
+      benchmark->device = words[i + 1];
+    else
+      return false;
+  }
   for (size_t i = 0; i < sizeof names / sizeof *names; i++)
     if (strcmp(words[1], names[i][0]) == 0) benchmark->element = names[i][1];
   return benchmark->element && benchmark->order && benchmark->side && benchmark->repeats;
@@ -162,8 +172,9 @@ static bool parse(int count, char **words, Benchmark *benchmark) {
 int main(int count, char **words) {
   Benchmark benchmark;
   if (!parse(count, words, &benchmark)) {
-    (void)fputs("usage: bench_assembly quad|hex|tri|tet ORDER CELLS_A_SIDE [--repeats N]\n",
-                stderr);
+    (void)fputs(
+        "usage: bench_assembly quad|hex|tri|tet ORDER CELLS_A_SIDE [--repeats N] [--device NAME]\n",
+        stderr);
     return 2;
   }
   MPI_Init(&count, &words);

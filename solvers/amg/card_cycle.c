@@ -29,14 +29,24 @@ static InvStatus create_vectors(InvPool *pool, hypre_ParCSRMatrix *matrix, Level
   return inv_vector_new(pool, layout, INV_DOUBLE, &level->x);
 }
 
-static InvStatus copy_diagonal(InvPool *pool, hypre_ParCSRMatrix *matrix, InvVector *diagonal) {
+// The rows of essential dofs have a 1 of no physical units, which would mislead the estimate of the
+// spectrum, so its noise leaves out the rows that nothing couples.
+static InvStatus read_rows(InvPool *pool, hypre_ParCSRMatrix *matrix, InvSmoother *smoother) {
   const hypre_CSRMatrix *own = hypre_ParCSRMatrixDiag(matrix);
-  double *values = NULL;
-  INV_TRY(INV_NEW(pool, own->num_rows, &values));
-  for (HYPRE_Int row = 0; row < own->num_rows; row++)
-    for (HYPRE_Int k = own->i[row]; k < own->i[row + 1]; k++)
-      if (own->j[k] == row) values[row] = own->data[k];
-  inv_vector_from_host(diagonal, values);
+  double *diagonal = NULL, *noise = NULL;
+  INV_TRY(INV_NEW(pool, own->num_rows, &diagonal));
+  INV_TRY(INV_NEW(pool, own->num_rows, &noise));
+  inv_vector_to_host(smoother->noise, noise);
+  for (HYPRE_Int row = 0; row < own->num_rows; row++) {
+    bool coupled = false;
+    for (HYPRE_Int k = own->i[row]; k < own->i[row + 1]; k++) {
+      if (own->j[k] == row) diagonal[row] = own->data[k];
+      coupled |= own->j[k] != row && own->data[k] != 0;
+    }
+    if (!coupled) noise[row] = 0;
+  }
+  inv_vector_from_host(smoother->diagonal, diagonal);
+  inv_vector_from_host(smoother->noise, noise);
   return INV_SUCCESS;
 }
 
@@ -46,7 +56,7 @@ static InvStatus create_smoother(InvPool *pool, hypre_ParCSRMatrix *matrix, Leve
   double skew = 0;
   INV_TRY(inv_card_matrix_create(pool, matrix, !smoother->symmetric, &smoother->matrix));
   INV_TRY(inv_smoother_set_up(pool, level->x->layout, INV_DOUBLE, smoother));
-  INV_TRY(inv_agree(inv_pool_context(pool), copy_diagonal(pool, matrix, smoother->diagonal)));
+  INV_TRY(inv_agree(inv_pool_context(pool), read_rows(pool, matrix, smoother)));
   if (!smoother->symmetric)
     INV_TRY(inv_measure_skew(pool, smoother->matrix, smoother->diagonal, NULL, &skew));
   *serves = skew <= INV_MOST_SKEW;

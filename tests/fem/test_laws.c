@@ -181,6 +181,7 @@ static void nested_c_functions_see_only_true_arguments(void **state) {
   inv_context_set_log(context, NULL, NULL);
   assert_int_equal(warned, !inv_device_is_host(context) && context->rank == 0);
 
+  assert_ok(inv_pde_set_times(pde, 1, (double[]){0, 1}));
   assert_ok(inv_pde_add_state(pde, "u", "p", 4, 1));
   assert_ok(inv_pde_add_domain_term(pde, "u * p", NULL));
   assert_ok(inv_pde_close(pde));

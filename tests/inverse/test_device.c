@@ -28,8 +28,8 @@ static void report(const char *what, InvCounters counters, int times) {
 // The state's levels have 4,225, 1,089, 289 and 81 rows, and the parameter has 1,089.
 static void a_hessian_action_copies_only_scalars_halos_and_the_small_level(void **state) {
   (void)state;
-  enum { MOST_IN_A_COPY = 81 };
-  on_a_card("81");
+  enum { SMALL_LEVEL = 81, HALO = 2 * 65 };
+  const size_t most = sizeof(double) * (on_a_card("81")->size == 1 ? SMALL_LEVEL : HALO);
   const Problem problem =
       problem_create((ProblemText){.cells = 32, .settings = "solver.direct=false"});
   InvVector *direction = problem_parameter(&problem, "x * y"),
@@ -47,8 +47,8 @@ static void a_hessian_action_copies_only_scalars_halos_and_the_small_level(void 
   const InvCounters tight = take_counters();
   report("a Hessian action", of_misfit, 1);
   assert_int_equal(of_misfit.allocations + tight.allocations, 0);
-  assert_in_range(of_misfit.largest_copy_bytes, 8, sizeof(double) * MOST_IN_A_COPY);
-  assert_in_range(tight.largest_copy_bytes, 8, sizeof(double) * MOST_IN_A_COPY);
+  assert_in_range(of_misfit.largest_copy_bytes, 8, most);
+  assert_in_range(tight.largest_copy_bytes, 8, most);
 }
 
 // Solves for a known random state, and gives what the last of two such solves took.

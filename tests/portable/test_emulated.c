@@ -80,6 +80,31 @@ static void launches_wait_until_a_result_is_needed(void **state) {
   assert_near(seen_by_host, 1, 0);
 }
 
+static void a_stray_address_in_a_kernel_is_an_error(void **state) {
+#ifndef INV_CHECK_ADDRESSES
+  skip();
+#endif
+  enum { LENGTH = 8 };
+  InvContext *context = emulated(state);
+  double *on_host = array_random(test_pool(), LENGTH * INV_BATCH);
+  inv_parallel_for(context, &probe_count_double, &(Probe){.y = on_host}, 1);
+  assert_fails(inv_agree(context, INV_SUCCESS), INV_ERROR_DEVICE, "the host's memory");
+  void *data = array_create(test_pool(), INV_DOUBLE, LENGTH * INV_BATCH, on_host)->data;
+  assert_ok(inv_device_reserve_scratch(context, LENGTH));
+  inv_parallel_teams(context, &probe_reverse_double,
+                     &(Probe){.x = data, .y = data, .length = LENGTH},
+                     (InvLeague){1, LENGTH / 2, LENGTH, NULL});
+  assert_fails(inv_agree(context, INV_SUCCESS), INV_ERROR_DEVICE, "beyond its scratch");
+}
+
+static void a_failure_of_the_card_comes_before_its_symptoms(void **state) {
+  InvContext *context = emulated(state);
+  inv_parallel_teams(context, &probe_diverge_double, &(Probe){.length = 5},
+                     (InvLeague){1, 0, 4, NULL});
+  assert_fails(inv_agree(context, INV_FAIL(context, INV_ERROR_NOT_CONVERGED, "a symptom")),
+               INV_ERROR_DEVICE, "probe_diverge_double");
+}
+
 static void freed_memory_is_recycled_and_new_memory_is_nan(void **state) {
   InvContext *context = emulated(state);
   float *arrays[2];
@@ -100,6 +125,9 @@ static void a_full_card_and_a_wrong_copy_are_errors(void **state) {
   InvContext *context = emulated(state);
   double *array = NULL;
   double values[2] = {0};
+  const double room = inv_device_free_bytes(context);
+  assert_ok(INV_NEW_DEVICE(test_pool(), 1 << 17, &array));
+  assert_near(room - inv_device_free_bytes(context), (double)(8 << 17) / context->size, 64);
   assert_fails(INV_NEW_DEVICE(test_pool(), 1LL << 36, &array), INV_ERROR_MEMORY, "is full");
   inv_copy_to_host(context, &values[0], &values[1], sizeof *values);
   assert_fails(inv_agree(context, INV_SUCCESS), INV_ERROR_DEVICE, "direction");
@@ -129,6 +157,8 @@ INV_TEST_MAIN(cmocka_unit_test(a_host_read_faults),
               cmocka_unit_test(a_removed_barrier_spoils_the_result),
               cmocka_unit_test(a_barrier_that_some_members_miss_is_an_error),
               cmocka_unit_test(launches_wait_until_a_result_is_needed),
+              cmocka_unit_test(a_stray_address_in_a_kernel_is_an_error),
+              cmocka_unit_test(a_failure_of_the_card_comes_before_its_symptoms),
               cmocka_unit_test(freed_memory_is_recycled_and_new_memory_is_nan),
               cmocka_unit_test(a_full_card_and_a_wrong_copy_are_errors),
               cmocka_unit_test(algebra_allocates_nothing_and_copies_only_scalars),

@@ -1,15 +1,7 @@
 # The CUDA and HIP plug-ins. Both are custom commands, since CMake's HIP language does not work with
-# Debian's layout. By default one is built where its compiler and a card are found.
+# Debian's layout. By default one is built wherever a working compiler is found.
 find_program(INV_CUDA_COMPILER nvcc HINTS /usr/local/cuda/bin)
 find_program(INV_HIP_COMPILER hipcc HINTS /opt/rocm/bin)
-set(present "")
-if(INV_CUDA_COMPILER AND EXISTS /dev/nvidiactl)
-  list(APPEND present cuda)
-endif()
-if(INV_HIP_COMPILER AND EXISTS /dev/kfd)
-  list(APPEND present hip)
-endif()
-set(INV_GPU_VENDORS "${present}" CACHE STRING "The GPU plug-ins to build: cuda, hip")
 set(INV_CUDA_ARCHITECTURES "80;90" CACHE STRING "CUDA's compute capabilities, the newest last")
 set(INV_HIP_ARCHITECTURES "gfx90a" CACHE STRING "HIP's processors")
 
@@ -24,6 +16,25 @@ list(TRANSFORM INV_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE INV
 list(APPEND INV_HIP_OPTIONS -fPIC -fvisibility=hidden)
 # Without the last, an atomic addition is a loop of compare-and-swap.
 set(INV_HIP_SOURCE_OPTIONS -x hip -munsafe-fp-atomics)
+
+if(NOT DEFINED INV_GPU_VENDORS)
+  set(working "")
+  foreach(vendor cuda hip)
+    string(TOUPPER ${vendor} VENDOR)
+    if(INV_${VENDOR}_COMPILER)
+      execute_process(RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET
+        COMMAND ${INV_${VENDOR}_COMPILER} -std=c++17 ${INV_${VENDOR}_OPTIONS}
+                ${INV_${VENDOR}_SOURCE_OPTIONS} -I${PROJECT_SOURCE_DIR}/portable
+                -c ${PROJECT_SOURCE_DIR}/portable/device/gpu/driver.cu -o /dev/null)
+      if(failed)
+        message(STATUS "No ${vendor} plug-in: ${INV_${VENDOR}_COMPILER} cannot compile it")
+      else()
+        list(APPEND working ${vendor})
+      endif()
+    endif()
+  endforeach()
+  set(INV_GPU_VENDORS "${working}" CACHE STRING "The GPU plug-ins to build: cuda, hip")
+endif()
 
 option(INV_GPU_REPORTS "Print the registers and the spills of each GPU kernel" OFF)
 if(INV_GPU_REPORTS)

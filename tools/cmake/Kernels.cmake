@@ -15,6 +15,10 @@ function(inv_variant_options variant result)
   set(avx2_options ${fast} -march=x86-64-v3)
   set(avx512_options ${fast} -march=x86-64-v4 -mprefer-vector-width=512)
   set(emulated_options -O1 -fno-math-errno -DINV_EMULATED)
+  if(INV_CHECK_ADDRESSES AND PROJECT_NAME STREQUAL inverse) # see device/emulated/watch.h
+    list(APPEND emulated_options -fsanitize=kernel-address --param=asan-stack=0
+         --param=asan-globals=0 --param=asan-instrumentation-with-call-threshold=0)
+  endif()
   list(TRANSFORM INV_VARIANTS TOUPPER OUTPUT_VARIABLE built)
   list(TRANSFORM built PREPEND -DINV_HAVE_)
   set(descriptors_options -O1 -Wno-unused-function -DINV_DESCRIPTORS ${built})

@@ -8,6 +8,7 @@ function(inv_target_kernels target)
   get_property(headers GLOBAL PROPERTY INV_KERNEL_HEADERS)
   foreach(name VARIANTS GPU_VENDORS CUDA_ARCHITECTURES HIP_ARCHITECTURES)
     get_property(INV_${name} GLOBAL PROPERTY INV_KERNEL_${name})
+    set(INV_${name} "${INV_${name}}") # defined, even if it is empty
   endforeach()
   # What the library's own rules read, as this function's variables.
   get_property(PROJECT_VERSION GLOBAL PROPERTY INV_KERNEL_VERSION)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "device/emulated/fiber.h"
+#include "device/emulated/watch.h"
 
 // The members that have not finished form a ring. A barrier passes the turn to the next, so it
 // comes back only when all have reached theirs.
@@ -108,8 +109,13 @@ static void run_block(InvCrew *crew, const InvGrid *grid, int32_t block) {
   const int32_t step = random_below(crew, grid->width) | 1;
   memset(crew->shared, 0xFF, grid->shared_bytes);
   crew->barriers = -1;
+  const size_t slice = (size_t)(grid->shared_bytes / grid->width);
+  inv_watch_allow(INV_THREAD_DATA, crew->members, sizeof crew->members);
+  inv_watch_allow_stack(grid->members > 1 ? NULL : __builtin_frame_address(0));
   for (int32_t i = 0; i < grid->width; ++i) {
     thread.column = (thread.column + step) & (grid->width - 1);
+    if (slice || i == 0)
+      inv_watch_allow(INV_SHARED_MEMORY, crew->shared + thread.column * slice, slice);
     if (grid->members > 1)
       run_team(crew, thread);
     else

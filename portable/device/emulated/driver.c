@@ -7,6 +7,7 @@
 
 #include "device/device.h"
 #include "device/emulated/crew.h"
+#include "device/emulated/watch.h"
 
 enum { QUEUE_LENGTH = 128, ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
 static const size_t CARD_BYTES = (size_t)32 << 30;
@@ -55,7 +56,11 @@ static void run_queue(Card *card) {
       memset(task->to, task->byte, task->bytes);
       continue;
     }
+    inv_watch_allow(INV_CARD_MEMORY, card->memory, card->used);
+    inv_watch_allow(INV_LAUNCH_DATA, task,
+                    offsetof(Task, arguments) + task->kernel->argument_bytes);
     const char *cause = inv_crew_run(card->crew, task->kernel, task->arguments, &task->grid);
+    if (inv_watch_take_alarm()) cause = "it reaches into the host's memory, or beyond its scratch";
     if (cause) fail(card, task->kernel->label, cause);
   }
   card->queued = 0;
