@@ -81,7 +81,8 @@ static InvStatus create_halo(InvPool *pool, hypre_ParCSRMatrix *hypre, Matrix *m
 
 static void multiply(const Matrix *matrix, InvSlices slices, bool adds, const double *x,
                      double *y) {
-  const InvSliceProduct product = {slices, adds, x, y};
+  InvSliceProduct product = {.matrix = slices, .adds = adds, .x = x};
+  product.y = y;
   inv_parallel_for(matrix->context, &inv_slices_product_double, &product, slices.rows);
 }
 
