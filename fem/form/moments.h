@@ -9,7 +9,8 @@
 #include "form/tensor_plan.h"
 
 // Replaces the patch by one at those nodes, if they are fewer. `table` is then [node][point] on the
-// device, and otherwise null. Fields of a lower order may use the new patch too.
+// device, and otherwise null. The new rule has no weights. Fields of a lower order may use the new
+// patch too.
 InvStatus inv_moments_condense(InvPool *pool, const InvCoefficients *coefficients,
                                const InvTensorPlan *plan, InvPatch **patch, const double **table);
 

@@ -53,6 +53,16 @@ static bool find_diffusion(const InvTensor *tensor, InvDiffusionArguments *diffu
   return diffusion->cell_slots[0] >= 0;
 }
 
+bool inv_product_goes_by_vertices(const InvBilinear *bilinear, const InvTensor *tensor) {
+  const InvPatch *patch = tensor->patch;
+  InvDiffusionArguments diffusion;
+  bool goes = bilinear->symmetric && bilinear->rows->count == 1 &&
+              bilinear->rows->spaces[0]->order == 2 && !patch->rule.weights &&
+              patch->rule.count == inv_element_node_count(patch->shape, 2);
+  for (int e = 0; e < tensor->view.entry_count; e++) goes &= tensor->entries[e].point_slot == 0;
+  return goes && find_diffusion(tensor, &diffusion);
+}
+
 static InvStatus try_diffusion(const InvBilinear *bilinear, const InvTensor *tensor,
                                const InvFields *fields, Part *part, InvLeague *league) {
   InvOperand operand;
@@ -66,6 +76,7 @@ static InvStatus try_diffusion(const InvBilinear *bilinear, const InvTensor *ten
     league->scratch = inv_basis_work(&operand.basis);
   } else if (is_common_simplex(tensor->patch->shape, &operand.basis)) {
     part->fused = INV_KERNEL(inv_diffusion_on_simplices, bilinear->precision);
+    part->diffusion.by_vertices = inv_product_goes_by_vertices(bilinear, tensor);
     league->members = 1;
   }
   return INV_SUCCESS;

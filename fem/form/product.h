@@ -10,5 +10,7 @@
 InvStatus inv_product_create(InvPool *pool, const InvBilinear *bilinear, const InvFields *rows,
                              const InvFields *columns, const InvIndexSet *essential,
                              InvOperator *product);
+// Whether a tensor has the kernel for quadratic simplices, which fewer points would not beat.
+bool inv_product_goes_by_vertices(const InvBilinear *bilinear, const InvTensor *tensor);
 
 #endif

@@ -40,4 +40,17 @@ INV_DEVICE void inv_scatter_add(const InvRestrictionView *restriction, InvTeam t
   }
 }
 
+INV_DEVICE void inv_list_dofs(const InvRestrictionView *restriction, InvTeam team, int node,
+                              int32_t *dofs) {
+  enum { BYTES_AHEAD = 2048 };
+  const int32_t start = restriction->starts[(int64_t)team.batch * restriction->nodes + node];
+  if (start >= 0) {
+    for (int l = 0; l < INV_LANES; l++) dofs[l] = start + team.lane + l;
+  } else {
+    const int32_t *listed = restriction->indices + ~start + team.lane;
+    inv_prefetch((const real *)listed, BYTES_AHEAD / sizeof(real));
+    for (int l = 0; l < INV_LANES; l++) dofs[l] = listed[l];
+  }
+}
+
 #endif

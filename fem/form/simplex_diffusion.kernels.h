@@ -46,6 +46,58 @@ INV_DEVICE void add_flux(const int dimension, const int nodes, const Coefficient
   for (int d = 0; d < dimension; d++) test(nodes, rows + (d + 1) * stride, flux[d], y);
 }
 
+// The node of a quadratic element between two vertices, or at one.
+INV_DEVICE int between(int a, int b) {
+  return a < b ? b * (b + 1) / 2 + a : a * (a + 1) / 2 + b;
+}
+
+// The derivative by barycentric coordinate b, at vertex a.
+INV_DEVICE lane vertex_slope(const lane *x, int a, int b) {
+  return 4 * x[between(a, b)] - x[between(b, b)];
+}
+
+// A quadratic element's gradient is linear, so its values at the vertices say all, and each needs
+// few nodes. The scalar's moments at the nodes give its integrals against two linear functions.
+INV_DEVICE void add_quadratic_flux(const int dimension, const Coefficients *c, const lane *x,
+                                   lane *y) {
+  INV_UNROLL
+  for (int d = 0; d < dimension; d++) {
+    lane flux[4], weighted[4];
+    INV_UNROLL
+    for (int a = 0; a <= dimension; a++) {
+      flux[a] = inv_lane_splat(0);
+      INV_UNROLL
+      for (int e = 0; e < dimension; e++)
+        flux[a] += c->cell[e == d ? d : INV_DIFFUSION_PAIRS + e + d - 1] *
+                   (vertex_slope(x, a, e + 1) - vertex_slope(x, a, 0));
+      weighted[a] = inv_lane_load(c->point[0] + between(a, a) * INV_BATCH) * flux[a];
+      INV_UNROLL
+      for (int b = 0; b < a; b++) {
+        const lane quarter = (real)0.25 * inv_lane_load(c->point[0] + between(a, b) * INV_BATCH);
+        const lane sum = flux[a] + flux[b];
+        weighted[a] += quarter * sum;
+        weighted[b] += quarter * sum;
+      }
+    }
+    INV_UNROLL
+    for (int a = 0; a <= dimension; a++) {
+      y[between(a, d + 1)] += 4 * weighted[a];
+      y[between(d + 1, d + 1)] -= weighted[a];
+      if (a) y[between(a, 0)] -= 4 * weighted[a];
+    }
+  }
+}
+
+// The scattered dofs hide these streams from the hardware.
+INV_DEVICE void look_ahead(const InvTensorView *tensor, InvTeam team) {
+  const real *cells = (const real *)tensor->cell_values + team.lane;
+  const real *points = inv_tensor_point_values(tensor, team, 0, 0);
+  for (int slot = 0; slot < tensor->cell_slots; slot++)
+    inv_prefetch(cells, ((int64_t)(team.batch + 2) * tensor->cell_slots + slot) * INV_BATCH);
+  for (int k = 0; k < tensor->point_stride; k += INV_BATCH)
+    inv_prefetch(points, 2 * (int64_t)tensor->point_stride + k);
+}
+
 INV_DEVICE void diffuse(const InvDiffusionArguments *a, InvTeam team, const int dimension,
                         const int nodes) {
   const int points = a->basis.points;
@@ -58,25 +110,36 @@ INV_DEVICE void diffuse(const InvDiffusionArguments *a, InvTeam team, const int 
     c.cell[k] = slot < 0 ? inv_lane_splat(0) : inv_tensor_cell_value(&a->tensor, team, slot);
     c.point[k] = inv_tensor_point_values(&a->tensor, team, a->point_slots[k], points);
   }
+  look_ahead(&a->tensor, team);
+  int32_t dofs[MAX_NODES][INV_LANES];
+  lane first = inv_lane_splat(0);
+  INV_UNROLL
+  for (int i = 0; i < nodes; i++) inv_list_dofs(&a->restriction, team, i, dofs[i]);
   INV_UNROLL
   for (int i = 0; i < nodes; i++) {
-    x[i] = inv_gather(&a->restriction, team, i, (const real *)a->x);
-    if (i) x[i] -= x[0];
+    x[i] = inv_lane_gather((const real *)a->x, dofs[i]);
+    if (!i) first = x[0];
+    x[i] -= first;
     y[i] = inv_lane_splat(0);
   }
-  for (int q = 0; q < points; q++) {
+  const bool by_vertices = nodes == between(dimension, dimension) + 1 && a->by_vertices;
+  if (by_vertices) add_quadratic_flux(dimension, &c, x, y);
+  for (int q = 0; q < points && !by_vertices; q++) {
     const real *rows = (const real *)a->basis.table + q * nodes;
     add_flux(dimension, nodes, &c, q, rows, points * nodes, x, y);
     if (!reaction) continue;
     const lane rate =
-        coefficient(&c, INV_DIFFUSION_REACTION, q) * (x[0] + evaluate(nodes, rows, x));
+        coefficient(&c, INV_DIFFUSION_REACTION, q) * (first + evaluate(nodes, rows, x));
     test(nodes, rows, rate, y);
     y[0] += rate;
   }
   INV_UNROLL
-  for (int i = nodes - 1; i >= 0; i--) {
-    if (i) y[0] -= y[i];
-    inv_scatter_add(&a->restriction, team, i, (real *)a->y, y[i]);
+  for (int i = 1; i < nodes; i++) y[0] -= y[i];
+  // Neighbouring cells share dofs at the same node, and such additions wait for each other.
+  for (int l = 0; l < INV_LANES; l++) {
+    INV_UNROLL
+    for (int i = 0; i < nodes; i++)
+      inv_real_add_to((real *)a->y + dofs[i][l], inv_lane_get(y[i], l));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "direct/direct.h"
 #include "exchange/collective.h"
+#include "form/product.h"
 
 enum { MOST_NONSYMMETRIC_ITERATIONS = 120 };
 
@@ -23,7 +24,8 @@ static InvStatus saves_points(InvPool *pool, const InvBilinear *bilinear, int de
   for (int t = 0; t < bilinear->count; t++) {
     const InvPatch *patch = bilinear->tensors[t].patch;
     InvRule rule;
-    if (patch->facet >= 0) continue;
+    if (patch->facet >= 0 || inv_product_goes_by_vertices(bilinear, &bilinear->tensors[t]))
+      continue;
     INV_TRY(inv_rule_create(pool, patch->shape, -1, degree, &rule));
     fewer |= rule.count < patch->rule.count;
   }
