@@ -20,12 +20,14 @@ static const Command *const COMMANDS[] = {&RUN_COMMAND,
                                           NULL};
 
 // Without a launcher, Open MPI would start a daemon and probe the networks for a third of a second.
+// Lone processes would also share one temporary folder, and remove it from under each other.
 static void spare_lone_process(void) {
   static const char *const LAUNCHERS[] = {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK",
                                           "SLURM_PROCID"};
   for (int i = 0; i < COUNT_OF(LAUNCHERS); i++)
     if (getenv(LAUNCHERS[i])) return;
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);
 }
@@ -88,6 +90,8 @@ static InvStatus dispatch(App *app, int count, const char *const *arguments) {
   app->quiet = options.quiet;
   app->verbose = options.verbose;
   const InvStatus status = inv_context_create(app->comm, &app->context);
+  if (status == INV_ERROR_DEVICE)
+    return FAIL(app, status, "this build has no kernels for this processor; see INV_VARIANTS");
   if (status) return FAIL(app, status, "the library cannot start");
   inv_context_set_log(app->context, log_line, app);
   TRY(set_context(app, "device", options.device));

@@ -123,17 +123,6 @@ static InvStatus share_marks(const InvSpace *space, int32_t *marks) {
   return inv_star_broadcast(space->halo, sizeof *marks, marks, marks);
 }
 
-InvStatus inv_space_mark_facets(const InvSpace *space, int32_t count, const InvFacet *facets,
-                                int32_t *marks) {
-  const Marker marker = make_marker(space);
-  for (int32_t i = 0; i < count; i++) {
-    const InvShape shape = inv_mesh_cell_shape(space->mesh, facets[i].cell);
-    mark_part(&marker, (InvCellPart){facets[i].cell, inv_shape_facet_mask(shape, facets[i].facet)},
-              marks);
-  }
-  return share_marks(space, marks);
-}
-
 InvStatus inv_space_mark_groups(const InvSpace *space, const char *where, int32_t *marks) {
   const InvMesh *mesh = space->mesh;
   const Marker marker = make_marker(space);

@@ -48,10 +48,8 @@ InvStatus inv_space_sample(InvPool *pool, const InvSpace *space, int order, int 
 // mesh.
 InvStatus inv_space_sample_data(InvPool *pool, const InvSpace *space, const InvCellData *data,
                                 double **values);
-// Collective. Sets `marks[dof]` to 1 on the closure of any rank's facets, ghosts included.
-InvStatus inv_space_mark_facets(const InvSpace *space, int32_t count, const InvFacet *facets,
-                                int32_t *marks);
-// The same for a union of groups of facets, edges or points, or for the whole boundary.
+// Collective. Sets `marks[dof]` to 1, ghosts included, on the closure of a union of groups of
+// facets, edges or points, or of the whole boundary.
 InvStatus inv_space_mark_groups(const InvSpace *space, const char *where, int32_t *marks);
 
 // Scalar components side by side in one vector: component c is block c of the layout.

@@ -14,18 +14,6 @@ struct InvRoot {
   double *coefficients;
 };
 
-InvStatus inv_vector_power(InvVector *y, const InvVector *x, double exponent) {
-  InvPool *scratch;
-  double *values;
-  INV_TRY(inv_pool_create_child(y->pool, &scratch));
-  INV_TRY(INV_NEW(scratch, x->layout->owned, &values));
-  inv_vector_to_host(x, values);
-  for (int32_t i = 0; i < x->layout->owned; i++) values[i] = pow(values[i], exponent);
-  inv_vector_from_host(y, values);
-  inv_pool_release(&scratch);
-  return INV_SUCCESS;
-}
-
 // y = scale op scale x, by way of the last work vector.
 static InvStatus apply_scaled(InvRoot *root, InvOperator op, const InvVector *scale,
                               const InvVector *x, InvVector *y) {

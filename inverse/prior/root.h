@@ -16,7 +16,4 @@ InvStatus inv_root_create(InvPool *pool, InvOperator matrix, InvOperator inverse
 // y = L x, with as many terms as `tolerance` needs. The vectors may be the same.
 InvStatus inv_root_apply(InvRoot *root, double tolerance, const InvVector *x, InvVector *y);
 
-// y = x^exponent, entry by entry, through the host: for set-ups. Not collective.
-InvStatus inv_vector_power(InvVector *y, const InvVector *x, double exponent);
-
 #endif

@@ -123,11 +123,11 @@ bool inv_pool_descends_from(const InvPool *pool, const InvPool *ancestor) {
   return pool != NULL;
 }
 
-// A pool's own ancestors outlive it anyway, and a reference to one would be a cycle.
 bool inv_pool_is_kept(const InvPool *pool) {
   return pool->references > 1;
 }
 
+// A pool's own ancestors outlive it anyway, and a reference to one would be a cycle.
 InvStatus inv_pool_keep(InvPool *pool, InvPool *other) {
   if (!other || inv_pool_descends_from(pool, other)) return INV_SUCCESS;
   INV_TRY(inv_pool_keep(pool, other->parent));

@@ -46,7 +46,7 @@ static InvStatus choose_instructions(InvDevice *device) {
     device->instructions = set;
     return INV_SUCCESS;
   }
-  return INV_FAIL(device->context, INV_ERROR_INPUT,
+  return INV_FAIL(device->context, asked ? INV_ERROR_INPUT : INV_ERROR_DEVICE,
                   "simd '%s' is not in this build or not on this processor", SIMD_NAMES[asked]);
 }
 

@@ -1,6 +1,8 @@
 // Making vectors, and moving their entries between ranks and to the host.
 #include "vector/vector.h"
 
+#include <math.h>
+
 enum { STAGED_ENTRIES = 8192 }; // floats that one copy converts
 
 static InvStatus fill_vector(InvPool *own, const InvLayout *layout, InvPrecision precision,
@@ -136,6 +138,18 @@ void inv_vector_from_host(InvVector *y, const double *values) {
     else
       inv_copy_to_device(layout->context, data, values, layout->blocks[b].owned * sizeof *values);
   }
+}
+
+InvStatus inv_vector_power(InvVector *y, const InvVector *x, double exponent) {
+  InvPool *scratch;
+  double *values;
+  INV_TRY(inv_pool_create_child(y->pool, &scratch));
+  INV_TRY(INV_NEW(scratch, x->layout->owned, &values));
+  inv_vector_to_host(x, values);
+  for (int32_t i = 0; i < x->layout->owned; i++) values[i] = pow(values[i], exponent);
+  inv_vector_from_host(y, values);
+  inv_pool_release(&scratch);
+  return INV_SUCCESS;
 }
 
 static InvStatus check_values(const InvVector *vector, const double *values) {

@@ -83,6 +83,8 @@ void inv_vector_collect_ghosts(InvVector *y); // adds them to their owners, and 
 // The owned entries, block after block, to or from the host. Not collective.
 void inv_vector_to_host(const InvVector *x, double *values);
 void inv_vector_from_host(InvVector *y, const double *values);
+// y = x^exponent, entry by entry, through the host: for set-ups. Not collective.
+InvStatus inv_vector_power(InvVector *y, const InvVector *x, double exponent);
 
 // Collective. Standard normal entries from Philox, which depend on the seed, the stream, the block
 // and the entry's id alone.

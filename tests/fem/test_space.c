@@ -70,19 +70,12 @@ static void marks_cover_the_closure_on_every_rank(void **state) {
   for (InvShape shape = 0; (int)shape < INV_SHAPE_COUNT; shape++) {
     const InvSpace *space = space_of(sample_shuffled(*state, shape, 4), INV_SPACE_LAGRANGE, 3);
     const int32_t size = space->dofs.owned + space->dofs.ghosts;
-    int32_t count, *by_facets, *by_groups;
-    InvFacet *facets;
+    int32_t *marks;
     double(*points)[3];
-    assert_ok(INV_NEW(test_pool(), size, &by_facets));
-    assert_ok(INV_NEW(test_pool(), size, &by_groups));
+    assert_ok(INV_NEW(test_pool(), size, &marks));
     assert_ok(inv_space_coordinates(test_pool(), space, &points));
-    assert_ok(inv_mesh_select_facets(test_pool(), space->mesh, "3", &count, &facets));
-    assert_ok(inv_space_mark_facets(space, count, facets, by_facets));
-    assert_ok(inv_space_mark_groups(space, "3", by_groups));
-    for (int32_t i = 0; i < size; i++) {
-      assert_int_equal(by_facets[i], points[i][0] < 1e-14);
-      assert_int_equal(by_groups[i], by_facets[i]);
-    }
+    assert_ok(inv_space_mark_groups(space, "3", marks));
+    for (int32_t i = 0; i < size; i++) assert_int_equal(marks[i], points[i][0] < 1e-14);
   }
 }
 

@@ -44,7 +44,10 @@ endif()
 
 foreach(vendor IN LISTS INV_GPU_VENDORS)
   string(TOUPPER ${vendor} VENDOR)
-  if(NOT INV_${VENDOR}_COMPILER)
+  if(NOT INV_${VENDOR}_COMPILER AND INV_OWN_KERNELS) # a package may be used where it was not built
+    message(WARNING "There is no compiler for ${vendor}, so these kernels will not run on it.")
+    list(REMOVE_ITEM INV_GPU_VENDORS ${vendor})
+  elseif(NOT INV_${VENDOR}_COMPILER)
     message(FATAL_ERROR "INV_GPU_VENDORS has '${vendor}', for which no compiler was found.")
   endif()
 endforeach()

@@ -25,6 +25,7 @@ INV_BEGIN_C
 
 typedef struct InvMatrix InvMatrix;
 
+/// `block` is one of the names above. This closes the PDE.
 INV_API InvStatus inv_matrix_create(InvPde *pde, const char *block, InvMatrix **matrix);
 INV_API void inv_matrix_destroy(InvMatrix **matrix);
 

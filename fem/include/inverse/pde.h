@@ -2,7 +2,7 @@
 ///
 /// Every function is collective unless it says otherwise. Expressions are checked as they are
 /// added, so a name must be declared before it is used. A PDE is closed to changes once a vector, a
-/// matrix or a model has been made from it.
+/// matrix, a prior or a model has been made from it.
 #ifndef INVERSE_PDE_H
 #define INVERSE_PDE_H
 
@@ -20,6 +20,7 @@ enum { INV_ALL_COMPONENTS = -1 };
 typedef void (*InvFunction)(const double *arguments, double *value, double *gradient,
                             double *hessian, void *user);
 
+/// A PDE with no fields yet.
 INV_API InvStatus inv_pde_create(InvMesh *mesh, InvPde **pde);
 INV_API void inv_pde_destroy(InvPde **pde);
 
@@ -33,6 +34,7 @@ INV_API InvStatus inv_pde_add_state(InvPde *pde, const char *name, const char *t
 INV_API InvStatus inv_pde_add_parameter(InvPde *pde, const char *name, int order);
 /// One number for each region of the mesh, in the order of the tags.
 INV_API InvStatus inv_pde_add_region_parameter(InvPde *pde, const char *name);
+/// One number for the whole mesh.
 INV_API InvStatus inv_pde_add_constant_parameter(InvPde *pde, const char *name);
 
 /// A function of one variable through `count` points with ascending `x`. `interpolation` is `step`
@@ -50,7 +52,8 @@ INV_API InvStatus inv_pde_add_grid_field(InvPde *pde, const char *name, int64_t 
 /// A known field with one value for each region of the mesh, in the order of the tags.
 INV_API InvStatus inv_pde_add_region_field(InvPde *pde, const char *name, int64_t count,
                                            const double *values);
-/// A known field from the node or cell data called `data` in the mesh's file.
+/// A known field from the node or cell data called `data` that the mesh's file has, or that was
+/// added to the mesh.
 INV_API InvStatus inv_pde_add_mesh_field(InvPde *pde, const char *name, const char *data);
 /// A function of one to three scalars, which runs on the host on every device. `user` is borrowed.
 INV_API InvStatus inv_pde_add_function(InvPde *pde, const char *name, int arity,

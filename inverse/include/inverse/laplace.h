@@ -13,6 +13,7 @@ INV_BEGIN_C
 
 typedef struct InvLaplace InvLaplace;
 
+/// The model needs a prior, and may be solved later.
 INV_API InvStatus inv_laplace_create(InvModel *model, InvLaplace **laplace);
 INV_API void inv_laplace_destroy(InvLaplace **laplace);
 

@@ -44,6 +44,7 @@ INV_API InvStatus inv_model_get_predicted(InvModel *model, const InvObservations
 INV_API InvStatus inv_model_synthesize(InvModel *model, const InvObservations *observations,
                                        uint64_t seed, double *values, double *std);
 
+/// The cost's two parts. Either may be null.
 INV_API InvStatus inv_model_get_cost(InvModel *model, double *misfit, double *regularization);
 /// The derivative of the cost by the dofs, and its norm sqrt(g' M^-1 g). Either may be null.
 INV_API InvStatus inv_model_get_gradient(InvModel *model, InvVector *gradient, double *norm);

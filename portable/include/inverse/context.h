@@ -29,7 +29,8 @@ typedef enum { INV_LOG_WARNING, INV_LOG_PROGRESS, INV_LOG_DETAIL } InvLogLevel;
 typedef void (*InvLogFunction)(InvLogLevel level, const char *line, void *user);
 
 /// Collective. Works on a duplicate of `comm`. If the application has not started MPI, this starts
-/// it, and it ends when the program does.
+/// it, and it ends when the program does. INV_ERROR_DEVICE says that the build has no kernels for
+/// this processor.
 INV_API InvStatus inv_context_create(MPI_Comm comm, InvContext **context);
 INV_API void inv_context_destroy(InvContext **context);
 
