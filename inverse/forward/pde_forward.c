@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "forward/extension.h"
 #include "forward/jacobian.h"
 #include "nonlinear/newton.h"
 
@@ -17,9 +18,12 @@ typedef struct {
 } Experiment;
 
 typedef struct {
+  InvPool *pool;
   InvPde *pde;
   Experiment *experiments;
   InvNewton *newton;
+  InvExtension *extension; // made when a cold start first fails
+  bool starts_smoothly;    // since that has helped
   InvVector *work[2];
 
   // Of the operation in progress.
@@ -95,7 +99,7 @@ static bool prefer_warm(Problem *problem, double *tolerance) {
   return true;
 }
 
-static void start_cold(const Problem *problem, InvVector *state) {
+static void guess(const Problem *problem, InvVector *state) {
   const InvArguments *arguments = &problem->level.arguments;
   if (problem->level.index) {
     inv_vector_copy(state, 1, arguments->vectors[INV_SLOT_OLD_STATE]);
@@ -103,7 +107,30 @@ static void start_cold(const Problem *problem, InvVector *state) {
     inv_vector_zero(state);
     inv_nodal_map_set(problem->experiment->guess, arguments, state);
   }
-  inv_nodal_map_set(problem->experiment->dirichlet, arguments, state);
+}
+
+static void start_cold(const Problem *problem, InvVector *state) {
+  guess(problem, state);
+  inv_nodal_map_set(problem->experiment->dirichlet, &problem->level.arguments, state);
+}
+
+// The jump from the guess to the Dirichlet values may invert the cells along the boundary, and a
+// guess of zero may switch a coefficient off. Sets `start` to that jump, and tells if there is any.
+static bool find_jump(const Problem *problem, InvVector *start) {
+  guess(problem, problem->work[1]);
+  start_cold(problem, start);
+  inv_vector_axpy(start, -1, problem->work[1]);
+  const double jump = inv_vector_max_norm(start);
+  return jump > 0 && isfinite(jump);
+}
+
+static InvStatus spread_jump(Problem *problem, InvVector *start) {
+  if (!problem->extension)
+    INV_TRY(inv_extension_create(problem->pool, problem->pde, &problem->extension));
+  INV_TRY(inv_extension_fill(problem->extension, start));
+  inv_vector_axpy(start, 1, problem->work[1]);
+  inv_nodal_map_set(problem->experiment->dirichlet, &problem->level.arguments, start);
+  return INV_SUCCESS;
 }
 
 static InvStatus solve_linear(Problem *problem, double tolerance, bool warm, InvVector *state) {
@@ -121,6 +148,16 @@ static InvStatus solve_linear(Problem *problem, double tolerance, bool warm, Inv
   return correct(problem, INV_PLAIN, tolerance, state);
 }
 
+// Leaves the solution in the first work vector.
+static InvStatus solve_from_guess(Problem *problem, InvNewtonSettings settings, bool smoothly) {
+  InvVector *start = problem->work[0];
+  if (smoothly && find_jump(problem, start))
+    INV_TRY(spread_jump(problem, start));
+  else
+    start_cold(problem, start);
+  return inv_newton_solve(problem->newton, settings, start);
+}
+
 static InvStatus solve_nonlinear(Problem *problem, double tolerance, bool warm, InvVector *state) {
   // Newton's method measures against the state, which may be far larger than its change in a step.
   if (problem->level.index) tolerance = fmin(tolerance, 1e-10);
@@ -129,10 +166,14 @@ static InvStatus solve_nonlinear(Problem *problem, double tolerance, bool warm, 
     const InvStatus status = inv_newton_solve(problem->newton, settings, state);
     if (status != INV_ERROR_NOT_CONVERGED) return status;
   }
-  start_cold(problem, problem->work[0]);
-  INV_TRY(inv_newton_solve(problem->newton, settings, problem->work[0]));
-  inv_vector_copy(state, 1, problem->work[0]);
-  return INV_SUCCESS;
+  InvStatus status = solve_from_guess(problem, settings, problem->starts_smoothly);
+  if (status == INV_ERROR_NOT_CONVERGED && !warm && !problem->starts_smoothly &&
+      find_jump(problem, problem->work[0])) {
+    status = solve_from_guess(problem, settings, true);
+    problem->starts_smoothly = !status;
+  }
+  if (!status) inv_vector_copy(state, 1, problem->work[0]);
+  return status;
 }
 
 static void name_failure(const Problem *problem) {
@@ -297,6 +338,7 @@ InvStatus inv_pde_forward_complete(InvPool *pool, InvPde *pde, const InvSolverSe
                                    InvForward *forward) {
   Problem *problem;
   INV_TRY(INV_NEW(pool, 1, &problem));
+  problem->pool = pool;
   problem->pde = pde;
   INV_TRY(INV_NEW(pool, forward->experiments, &problem->experiments));
   for (int i = 0; i < 2; i++)

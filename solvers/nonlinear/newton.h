@@ -9,7 +9,7 @@ typedef struct {
   // r = F(u), with zeros at essential dofs. A residual that is not finite, or
   // INV_ERROR_NOT_CONVERGED, shortens the step.
   InvStatus (*residual)(void *self, const InvVector *u, InvVector *r);
-  // Sets J = F'(u). The vector keeps its values until the `solve` that follows has returned.
+  // Sets J = F'(u). The vector keeps its values through the solves that follow.
   InvStatus (*linearize)(void *self, const InvVector *u);
   // Solves J x = b until the residual has fallen by `tolerance`.
   InvStatus (*solve)(void *self, double tolerance, const InvVector *b, InvVector *x);

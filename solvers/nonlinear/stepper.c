@@ -11,6 +11,12 @@ static const double linear_tolerance = 1e-6;
 // A trial residual beyond this many times the current one says nothing but "shorten the step".
 static const double hopeless_growth = 1e3;
 
+// Relative to the iterate, a step this short is safe, and what it does to the residual is rounding.
+static const double negligible_size = 1e-10;
+
+// KINSOL's bisection has no limit of its own, and never ends on a residual that is all rounding.
+enum { MOST_TRIALS = 100 };
+
 enum { RETRY_SHORTER = 1, GIVE_UP = -1 };
 
 struct InvKinsol {
@@ -19,11 +25,33 @@ struct InvKinsol {
   InvStepper *stepper;
   void *memory;
   N_Vector u, u_scale, f_scale;
-  InvVector *trial; // the residual at the last point tried
+  InvVector *trial;      // the residual at the last point tried
+  InvVector *correction; // the step that the same Jacobian would take from there
   double residual_norm;
-  bool searching, at_start;
+  bool searching, at_start, negligible;
+  int trials;
   InvStatus status; // of a callback
 };
+
+// How much farther from the solution the trial is than the iterate. A step that bends a slender
+// body raises the residual a hundredfold and still is good, which the size of the correction that
+// would follow reveals: Deuflhard's natural monotonicity test. It also ignores the equations'
+// units.
+static InvStatus judge_trial(InvKinsol *kinsol, const InvVector *u, double *growth, bool *natural) {
+  const InvNonlinearProblem problem = kinsol->problem;
+  INV_TRY(problem.residual(problem.self, u, kinsol->trial));
+  *growth = inv_vector_norm(kinsol->trial) / kinsol->residual_norm;
+  if (!kinsol->searching || !isfinite(*growth)) return INV_SUCCESS;
+  *natural = kinsol->negligible;
+  if (*natural) *growth = 0.5;
+  if (*growth < 1) return INV_SUCCESS;
+  INV_TRY(problem.solve(problem.self, linear_tolerance, kinsol->trial, kinsol->correction));
+  const double contraction =
+      inv_vector_norm(kinsol->correction) / inv_vector_norm(kinsol->stepper->step);
+  *natural = contraction < 1;
+  if (*natural) *growth = contraction;
+  return INV_SUCCESS;
+}
 
 static int evaluate(N_Vector u, N_Vector f, void *user) {
   InvKinsol *kinsol = user;
@@ -34,17 +62,18 @@ static int evaluate(N_Vector u, N_Vector f, void *user) {
     inv_vector_copy(result, 1, current);
     return 0;
   }
-  const InvStatus status =
-      kinsol->problem.residual(kinsol->problem.self, inv_nvector_contents(u), kinsol->trial);
+  if (++kinsol->trials > MOST_TRIALS) return GIVE_UP;
+  double growth = NAN;
+  bool natural = false;
+  const InvStatus status = judge_trial(kinsol, inv_nvector_contents(u), &growth, &natural);
   if (status && status != INV_ERROR_NOT_CONVERGED) {
     kinsol->status = status;
     return GIVE_UP;
   }
-  const double growth = status ? NAN : inv_vector_norm(kinsol->trial) / kinsol->residual_norm;
   if (!kinsol->searching && !isfinite(growth)) return RETRY_SHORTER;
   // KINSOL's line search loops for ever on NaN and gives up on a refusal, but backs off from this.
-  if (kinsol->searching && !(growth <= hopeless_growth))
-    inv_vector_copy(result, hopeless_growth, current);
+  if (natural || (kinsol->searching && !(growth <= hopeless_growth)))
+    inv_vector_copy(result, fmin(growth, hopeless_growth), current);
   else
     inv_vector_copy(result, 1, kinsol->trial);
   return 0;
@@ -60,6 +89,7 @@ static InvStatus find_step(InvKinsol *kinsol, const InvVector *b) {
     return INV_FAIL(kinsol->context, INV_ERROR_NOT_CONVERGED, "a Newton step is not finite");
   // The line search measures its shortest step against this size.
   const double size = inv_vector_max_norm(stepper->u);
+  kinsol->negligible = length <= negligible_size * size;
   N_VConst(1 / fmax(size > 0 ? size : length, 1e-100), kinsol->u_scale);
   return INV_SUCCESS;
 }
@@ -72,6 +102,14 @@ static int solve(SUNLinearSolver solver, SUNMatrix matrix, N_Vector x, N_Vector 
   kinsol->status = find_step(kinsol, inv_nvector_contents(b));
   if (kinsol->status) return GIVE_UP;
   inv_vector_copy(inv_nvector_contents(x), 1, kinsol->stepper->step);
+  return 0;
+}
+
+// KINSOL asks only for the Jacobian's product with the step.
+static int multiply_step(N_Vector step, N_Vector product, N_Vector u, int *new_u, void *user) {
+  (void)step, (void)u;
+  *new_u = false;
+  inv_vector_copy(inv_nvector_contents(product), -1, ((InvKinsol *)user)->stepper->residual);
   return 0;
 }
 
@@ -119,9 +157,9 @@ static InvStatus configure(InvKinsol *kinsol, SUNLinearSolver solver) {
   if (KINInit(memory, evaluate, kinsol->u))
     return INV_FAIL(kinsol->context, INV_ERROR_MEMORY, "KINSOL ran out of memory");
   if (KINSetUserData(memory, kinsol) || KINSetLinearSolver(memory, solver, NULL) ||
-      KINSetEtaForm(memory, KIN_ETACONSTANT) || KINSetNumMaxIters(memory, 1) ||
-      KINSetMaxNewtonStep(memory, DBL_MAX) || KINSetFuncNormTol(memory, 1e-100) ||
-      KINSetScaledStepTol(memory, 1e-14))
+      KINSetJacTimesVecFn(memory, multiply_step) || KINSetEtaForm(memory, KIN_ETACONSTANT) ||
+      KINSetNumMaxIters(memory, 1) || KINSetMaxNewtonStep(memory, DBL_MAX) ||
+      KINSetFuncNormTol(memory, 1e-100) || KINSetScaledStepTol(memory, 1e-14))
     return INV_FAIL(kinsol->context, INV_ERROR_INTERNAL, "KINSOL refused its settings");
   return inv_nvector_cloning_status(kinsol->u);
 }
@@ -149,6 +187,7 @@ InvStatus inv_stepper_create(InvPool *pool, const InvLayout *layout, InvNonlinea
   INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, &stepper->residual));
   INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, &stepper->step));
   INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, &kinsol->trial));
+  INV_TRY(inv_vector_new(pool, layout, INV_DOUBLE, &kinsol->correction));
   INV_TRY(inv_agree(context, allocate(pool, sundials, kinsol, &solver)));
   return inv_agree(context, configure(kinsol, solver));
 }
@@ -167,6 +206,7 @@ InvStatus inv_stepper_advance(InvStepper *stepper, bool search, bool *moved) {
   InvKinsol *kinsol = stepper->kinsol;
   kinsol->searching = search;
   kinsol->at_start = true;
+  kinsol->trials = 0;
   kinsol->status = INV_SUCCESS;
   N_VConst(1, kinsol->u_scale);
   N_VConst(1 / kinsol->residual_norm, kinsol->f_scale);

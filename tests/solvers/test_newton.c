@@ -42,25 +42,26 @@ static int block_of(const InvVector *u, int i) {
   return i >= u->layout->blocks[0].owned;
 }
 
-static void evaluate(Equations *e, const InvVector *u) {
+static void evaluate(Equations *e, const InvVector *u, double *slopes) {
   inv_vector_to_host(u, e->values);
   for (int i = 0; i < u->layout->owned; i++) {
     const int b = block_of(u, i);
-    const double target = e->f(e->root, &e->slopes[i]) - e->shift;
-    e->values[i] = e->force[b] * (e->f(e->values[i] / e->length[b], &e->slopes[i]) - target);
-    e->slopes[i] *= e->force[b] / e->length[b];
+    const double target = e->f(e->root, &slopes[i]) - e->shift;
+    e->values[i] = e->force[b] * (e->f(e->values[i] / e->length[b], &slopes[i]) - target);
+    slopes[i] *= e->force[b] / e->length[b];
   }
 }
 
 static InvStatus residual(void *self, const InvVector *u, InvVector *r) {
-  evaluate(self, u);
+  double unused[SIZE * BLOCKS];
+  evaluate(self, u, unused);
   inv_vector_from_host(r, ((Equations *)self)->values);
   return INV_SUCCESS;
 }
 
 static InvStatus linearize(void *self, const InvVector *u) {
   const InvStatus fault = ((Equations *)self)->fault;
-  evaluate(self, u);
+  evaluate(self, u, ((Equations *)self)->slopes);
   return fault ? INV_FAIL(test_context(), fault, "the Jacobian's own fault") : INV_SUCCESS;
 }
 
