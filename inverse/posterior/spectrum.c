@@ -5,6 +5,7 @@
 #include "eigen/basis.h"
 #include "exchange/ensemble.h"
 #include "posterior/laplace.h"
+#include "prior/root.h"
 
 // The double pass has no accuracy of its own to aim for, and may be exact.
 static const double LANCZOS_TOLERANCE = 1e-3, DOUBLE_PASS_TOLERANCE = 1e-7;
@@ -87,11 +88,22 @@ static InvStatus apply_covariance(void *self, InvTranspose transpose, const InvV
   return inv_prior_apply_covariance(laplace->model->prior, choose_tolerance(laplace, 0), x, y);
 }
 
+static InvStatus find_sizes(InvPool *pool, InvPrior *prior, InvEigenProblem *problem) {
+  InvVector *sizes = NULL, *inverses = NULL;
+  INV_TRY(inv_vector_new(pool, prior->layout, INV_DOUBLE, &sizes));
+  INV_TRY(inv_vector_new(pool, prior->layout, INV_DOUBLE, &inverses));
+  INV_TRY(inv_prior_estimate_sizes(prior, inverses, sizes));
+  problem->sizes = sizes;
+  problem->inverse_sizes = inverses;
+  return inv_agree(prior->layout->context, inv_vector_power(inverses, sizes, -1));
+}
+
 static InvStatus lead(InvPool *pool, Hessian *hessian) {
   InvLaplace *laplace = hessian->laplace;
   const InvLaplaceSettings *settings = &laplace->settings;
-  const InvEigenProblem problem = {
-      laplace->mean->layout, apply_hessian, hessian, {apply_covariance, laplace}};
+  InvEigenProblem problem = {laplace->mean->layout, apply_hessian, hessian,
+                             .covariance = {apply_covariance, laplace}};
+  INV_TRY(find_sizes(pool, laplace->model->prior, &problem));
   const bool automatic = settings->rank < 0;
   const int rank = automatic ? settings->max_rank : settings->rank;
   const uint64_t seed = ~(uint64_t)settings->seed; // apart from the samples

@@ -207,6 +207,25 @@ InvStatus inv_prior_sum_block(InvPrior *prior, const InvVector *x, int block, do
   return inv_all_reduce(prior->pde->context, INV_REAL64, 1, INV_SUM, sum);
 }
 
+// A field's size is the root of the covariance's Rayleigh quotient for a constant.
+InvStatus inv_prior_estimate_sizes(InvPrior *prior, InvVector *work, InvVector *sizes) {
+  static const double TOLERANCE = 1e-2;
+  inv_vector_copy(sizes, 1, prior->std);
+  if (prior->layout->block_count == 1) return INV_SUCCESS;
+  INV_TRY(inv_prior_apply_covariance(prior, TOLERANCE, prior->std, work));
+  for (int b = 0; b < prior->layout->block_count; b++) {
+    const InvPriorPart *part = &prior->parts[b];
+    double sum = 0;
+    if (!part->elliptic) continue;
+    INV_TRY(inv_prior_sum_block(prior, work, b, &sum));
+    const double size = sqrt(sum / (double)part->field->space->global_size);
+    inv_vector_to_host(sizes, prior->host);
+    for (int32_t i = 0; i < part->count; i++) prior->host[part->first + i] = size;
+    inv_vector_from_host(sizes, prior->host);
+  }
+  return INV_SUCCESS;
+}
+
 // Lognormal parameters are a few zones and rates, so their way through the host costs nothing.
 void inv_prior_to_values(InvPrior *prior, const InvVector *coordinates, InvVector *values) {
   inv_vector_copy(values, 1, coordinates);

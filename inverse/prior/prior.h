@@ -46,6 +46,9 @@ InvStatus inv_prior_solve_mass(InvPrior *prior, double tolerance, const InvVecto
 InvStatus inv_prior_draw(InvPrior *prior, uint64_t seed, uint64_t stream, double tolerance,
                          InvVector *sample);
 
+// The order of magnitude of each coordinate, relative to the others. `work` is overwritten.
+InvStatus inv_prior_estimate_sizes(InvPrior *prior, InvVector *work, InvVector *sizes);
+
 // Whether one parameter's coordinates are independent of each other. Not collective.
 bool inv_prior_is_independent(const InvPrior *prior, int block);
 // The sum of one parameter's entries.

@@ -66,6 +66,7 @@ InvStatus inv_basis_extend(InvBasis *basis, const InvVector *y, double *coeffici
 InvStatus inv_basis_extend_randomly(InvBasis *basis, InvVector *work) {
   const int before = basis->count;
   inv_vector_randomize(work, basis->seed, basis->draws++);
+  if (basis->problem.sizes) inv_vector_multiply(work, basis->problem.inverse_sizes, work);
   INV_TRY(inv_basis_extend(basis, work, NULL));
   if (basis->count > before) return INV_SUCCESS;
   return INV_FAIL(work->layout->context, INV_ERROR_NOT_CONVERGED,

@@ -23,8 +23,10 @@ static InvStatus find_range(DoublePass *pass, int power_iterations) {
   const InvEigenProblem problem = basis->problem;
   INV_TRY(inv_eigen_reserve_vectors(basis->pool, problem.layout, pass->size, &basis->vectors));
   INV_TRY(inv_eigen_reserve_vectors(basis->pool, problem.layout, pass->size, &pass->images));
-  for (int i = 0; i < pass->size; i++)
+  for (int i = 0; i < pass->size; i++) {
     inv_vector_randomize(basis->vectors[i], basis->seed, basis->draws++);
+    if (problem.sizes) inv_vector_multiply(basis->vectors[i], problem.sizes, basis->vectors[i]);
+  }
   for (int power = 0; power <= power_iterations; power++) {
     if (power) INV_TRY(span_images(pass));
     INV_TRY(problem.hessian(problem.self, pass->size, basis->vectors, pass->images));

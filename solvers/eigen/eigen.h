@@ -15,6 +15,9 @@ typedef struct {
   InvStatus (*hessian)(void *self, int count, InvVector *const *x, InvVector *const *y);
   void *self;
   InvOperator covariance; // R^-1
+  // Both or neither: the coordinates' typical sizes, without which a random start favours some
+  // units.
+  const InvVector *sizes, *inverse_sizes;
 } InvEigenProblem;
 
 typedef struct {

@@ -1,4 +1,4 @@
-"""Features of the case file in unusual combinations, against closed forms and finite differences."""
+"""Features of a case in unusual combinations, against closed forms and finite differences."""
 
 import json
 import math
@@ -125,26 +125,46 @@ class Combinations(CommandTest):
         self.assert_close(found["k"]["posterior_std"], 1e-14, 1e-19)
 
     def test_parameters_of_very_different_sizes_both_converge(self):
-        # u = q x / k, and q is read by itself too.
+        # u = 2e-6 x / k. The residuals are those of the conditions for a minimum.
         self.table("x,y,value", (1, 0.5, 4e7))
         self.table("x,y,value", (1, 0.5, 2.0), name="rate.csv")
         self.state_case(
             mesh=box("triangle", 2, 2), state=state(1, 0, "xmin"),
             parameter={"k": number(mean=1e-13, std=1e-13), "q": number(mean=1e6, std=1e6),
                        "b": number(std=1)},
+            map={"rel_tolerance": 0},  # the gradient's norm sees k alone
             residual=[{"domain": f"k * {LAPLACE}"}, {"boundary": "-2e-6 * p", "where": "xmax"}],
-            observations=[*readings("u", 1e3),
+            observations=[*readings("u", 1e6),
                           {"of": "exp(q / 2e6) + 0 * b * u", "file": "rate.csv", "noise_std": 0.5},
                           {"of": "b", "file": "rate.csv", "noise_std": 1}])
         found = self.solve("run")["parameters"]
         scaled = found["q"]["map"] / 1e6
         grown = math.exp(scaled / 2)
-        self.assert_close(found["k"]["map"], 5e-14, 1e-19)
+        k = found["k"]["map"] / 1e-13
+        self.assert_close(k - 1 - (20 / k - 40) * 20 / k**2, 0, 1e-3)
         self.assert_close(2 * (grown - 2) * grown + scaled - 1, 0, 1e-3)
         self.assert_close(found["b"]["map"], 1, 1e-3)
 
+    def test_a_water_table_needs_no_guess(self):
+        # The transmissivity vanishes at the default guess, and u^2 is linear.
+        self.state_case(
+            mesh=box("triangle", 4, 3), state=state(4, "sqrt(100 + 44 * x)", ["xmin", "xmax"]),
+            residual=[{"domain": f"u * {LAPLACE}"}], probes=[(0.4, 0.5)])
+        for ranks in (1, 3):
+            self.assert_close(self.probed(ranks=ranks), [math.sqrt(117.6)], 1e-7)
+
+    def test_a_slender_beam_bends_far(self):
+        # An inextensible rod's tip falls by 0.30172 of its length where P L^2 = E I.
+        self.state_case(
+            mesh=box("quadrilateral", 8, 1, lower=[0, -0.01], upper=[1, 0.01]),
+            state=state(4, 0, "xmin", components=2), define={"F": "I + grad(u)"},
+            residual=[{"domain": "inner(F * (transpose(F) * F - I) / 2, grad(p))"},
+                      {"boundary": "0.02^2 / 12 * p[1]", "where": "xmax"}], probes=[(1, 0)])
+        self.assert_close(self.probed()[0][1], -0.30172, 2e-4)
+
     def test_cell_size_and_branches(self):
-        for element, cells, size in ("triangle", (2, 4), 5**0.5 / 8), ("hexahedron", (1, 1, 2), 0.75):
+        for element, cells, size in (("triangle", (2, 4), 5**0.5 / 8),
+                                     ("hexahedron", (1, 1, 2), 0.75)):
             self.state_case(
                 mesh={**box(element, *cells), "refine": 1}, state=state(1),
                 residual=[{"domain": "(u - where(x < 2, h, log(x - 2))) * p"}],
@@ -152,7 +172,8 @@ class Combinations(CommandTest):
             self.assert_close(self.probed(), [size])
 
     def test_derivatives_on_a_mixed_mesh_with_parameters_everywhere(self):
-        self.table("x,y,t,value", *((EAST + 0.3 * i, NORTH + 0.15 * i, 0.15 * i, 1) for i in range(6)))
+        self.table("x,y,t,value",
+                   *((EAST + 0.3 * i, NORTH + 0.15 * i, 0.15 * i, 1) for i in range(6)))
         self.state_case(
             mesh={"file": PLATE}, define=LOCAL, time={"end": 1, "steps": 3, "first_step": 0.1},
             state=state(2, "exp(m) * t + c^2", ["river", FAULT], initial="sin(m) * c + X"),

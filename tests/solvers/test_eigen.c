@@ -53,7 +53,7 @@ static Pencil *create(int n, double (*eigenvalue)(int)) {
                                                pencil->stretch[j];
   pencil->size = n;
   pencil->problem = (InvEigenProblem){test_dense_layout(1, n), apply_hessian, pencil,
-                                      test_dense_operator(covariance)};
+                                      .covariance = test_dense_operator(covariance)};
   return pencil;
 }
 
