@@ -16,10 +16,10 @@ static void replay(const char *name) {
     assert_non_null(file);
     const size_t size = fread(bytes, 1, sizeof bytes, file);
     fclose(file);
-    const InvStatus expected = strstr(strrchr(*path, '/'), "/good-") ? INV_SUCCESS : INV_ERROR_INPUT;
+    const InvStatus expected =
+        strstr(strrchr(*path, '/'), "/good-") ? INV_SUCCESS : INV_ERROR_INPUT;
     const InvStatus status = fuzz_run(fuzz_target(name), test_context(), bytes, size);
-    if (status != expected)
-      fail_msg("%s gave status %d: %s", *path, status, inv_context_error(test_context()));
+    if (status != expected) fail_msg("%s gave status %d", *path, status);
   }
   globfree(&found);
 }

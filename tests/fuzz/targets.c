@@ -57,14 +57,15 @@ static InvStatus read_table(App *app, char *text, const TableFormat *format) {
   return table_numbers(app, &table, *format->required ? table_find(&table, "value") : 0, &values);
 }
 
-// As a curve, whose header is optional, and as observations.
+// As a curve, whose header is optional, and as observations with and without a renamed column.
 static InvStatus parse_table(App *app, const void *bytes, size_t size) {
-  const TableFormat curve = {.required = ""};
-  const TableFormat observed = {"x value", &(Renaming){"std", "sigma"}, 1,
-                                (const char *const[]){"-999"}, 1};
+  const TableFormat curve = {.required = ""}, observed = {.required = "x value"};
+  const TableFormat renamed = {"x value", &(Renaming){"std", "sigma"}, 1,
+                               (const char *const[]){"-999"}, 1};
   char *text = input_decode(app, bytes, size);
   if (!text) return BAD_INPUT(app, "not a text");
   (void)read_table(app, app_format(app, "%s", text), &curve);
+  (void)read_table(app, app_format(app, "%s", text), &renamed);
   return read_table(app, text, &observed);
 }
 
