@@ -1,11 +1,14 @@
 #include "support/faults.h"
 
+#include <stdlib.h>
+
 #include "device/device.h"
 #include "support/suite.h"
 
 int64_t test_fail_allocations(InvStatus (*work)(InvPool *pool), int64_t stride) {
   InvContext *context = test_context();
   const int64_t arrays = context->device->objects_arrays;
+  if (getenv("INV_TEST_EVERY_ALLOCATION")) stride = 1;
   for (int64_t failures = 0;; ++failures) {
     InvPool *pool = NULL;
     assert_ok(inv_pool_create(context, &pool));
