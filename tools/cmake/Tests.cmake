@@ -11,6 +11,7 @@ set(INV_TEST_ENVIRONMENT
     OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
     OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive
     LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.txt:print_suppressions=0
+    GLIBC_TUNABLES=glibc.malloc.tcache_count=0 # its cached blocks would count as memory in use
     CMAKE_COMMAND=${CMAKE_COMMAND}
     INVERSE=${PROJECT_BINARY_DIR}/bin/inverse MPIEXEC=${MPIEXEC_EXECUTABLE}
     INV_SOURCE_DIR=${PROJECT_SOURCE_DIR} INV_BUILD_DIR=${PROJECT_BINARY_DIR})
