@@ -2,15 +2,14 @@
 # Debian's layout. By default one is built wherever a working compiler is found.
 find_program(INV_CUDA_COMPILER nvcc HINTS /usr/local/cuda/bin)
 find_program(INV_HIP_COMPILER hipcc HINTS /opt/rocm/bin)
-set(INV_CUDA_ARCHITECTURES "80;90" CACHE STRING "CUDA's compute capabilities, the newest last")
+set(INV_CUDA_ARCHITECTURES "80;90" CACHE STRING "CUDA's compute capabilities, the oldest first")
 set(INV_HIP_ARCHITECTURES "gfx90a" CACHE STRING "HIP's processors")
 
-set(INV_CUDA_OPTIONS -Xcompiler=-fPIC,-fvisibility=hidden)
-foreach(architecture IN LISTS INV_CUDA_ARCHITECTURES)
-  list(APPEND INV_CUDA_OPTIONS -gencode=arch=compute_${architecture},code=sm_${architecture})
-  set(newest compute_${architecture})
-endforeach()
-list(APPEND INV_CUDA_OPTIONS -gencode=arch=${newest},code=${newest}) # for later cards
+# No kernel uses anything that a later card added, so one PTX serves all, and those still to come.
+list(GET INV_CUDA_ARCHITECTURES 0 oldest)
+list(JOIN INV_CUDA_ARCHITECTURES ",sm_" machines)
+set(INV_CUDA_OPTIONS -Xcompiler=-fPIC,-fvisibility=hidden
+    -arch=compute_${oldest} -code=sm_${machines},compute_${oldest})
 
 list(TRANSFORM INV_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE INV_HIP_OPTIONS)
 list(APPEND INV_HIP_OPTIONS -fPIC -fvisibility=hidden)
