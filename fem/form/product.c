@@ -7,7 +7,7 @@ enum { WORTH_OVERLAPPING = 32 }; // batches
 // The launch for one stored tensor.
 typedef struct {
   const InvKernel *fused; // that takes `diffusion`, or null
-  const uint8_t *phases; // of the batches, or null
+  const uint8_t *phases;  // of the batches, or null
   InvDiffusionArguments diffusion;
   InvProductArguments general;
   InvLeague leagues[2]; // by InvTranspose
@@ -74,7 +74,9 @@ static InvStatus try_diffusion(const InvBilinear *bilinear, const InvTensor *ten
   if (is_specialized(&operand.basis)) {
     part->fused = INV_KERNEL(inv_diffusion, bilinear->precision);
     league->scratch = inv_basis_work(&operand.basis);
-  } else if (is_common_simplex(tensor->patch->shape, &operand.basis)) {
+  } else if (is_common_simplex(tensor->patch->shape, &operand.basis) &&
+             (inv_device_is_host(bilinear->context) ||
+              operand.basis.nodes <= INV_MOST_NODES_OF_A_THREAD)) {
     part->fused = INV_KERNEL(inv_diffusion_on_simplices, bilinear->precision);
     part->diffusion.by_vertices = inv_product_goes_by_vertices(bilinear, tensor);
     league->members = 1;

@@ -147,7 +147,9 @@ INV_DEVICE void diffusion(const InvDiffusionArguments *a, InvTeam team) {
   if (a->phases.of_batches && a->phases.of_batches[team.batch] != a->phases.current) return;
   INV_TEAM_FOR (team, once, 1) {
 #define TRY(d, n)                                                                                  \
-  if (a->basis.dimension == (d) && a->basis.nodes == (n)) diffuse(a, team, d, n);
+  if ((INV_LANES > 1 || (n) <= INV_MOST_NODES_OF_A_THREAD) && a->basis.dimension == (d) &&         \
+      a->basis.nodes == (n))                                                                       \
+    diffuse(a, team, d, n);
     INV_FOR_COMMON_SIMPLICES(TRY)
 #undef TRY
   }

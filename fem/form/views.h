@@ -20,6 +20,8 @@ enum { INV_MAX_LINE_NODES = 5 };
 #define INV_LINES_KEY(nodes, points) ((nodes) + 8 * (points))
 // Likewise, the dimensions and nodes of simplices.
 #define INV_FOR_COMMON_SIMPLICES(X) X(2, 3) X(2, 6) X(2, 10) X(3, 4) X(3, 10) X(3, 20)
+// The most of those nodes that one thread of a card has the registers for.
+enum { INV_MOST_NODES_OF_A_THREAD = 10 };
 
 // An element's basis at a patch's points, in reference coordinates.
 typedef struct {
