@@ -27,6 +27,11 @@ typedef struct {
   int experiment_column, value_column, std_column;
   double *values; // null for a table that is only predicted
   double *std;    // of each row, with its relative part
+  // The columns of coordinates: one for each dimension of each point that a reading combines.
+  const double **coordinates;
+  int coordinate_count;
+  const double *times; // null unless the table has them
+  double *predicted;   // at the point that a run reports
   InvObservations *handle;
 } Readings;
 

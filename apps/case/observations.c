@@ -54,8 +54,10 @@ static InvStatus use_columns_of(Entry *entry) {
     const bool exact = !strcmp(table->columns[column].name, name);
     bool taken = is_declared(entry->problem, name);
     if (taken && exact)
-      app_warn(app, "%s: the column '%s' is ignored, for the case declares that name", table->path,
-               name);
+      app_warn(app,
+               "%s: the column '%s' is ignored, for the case declares that name; rename one of "
+               "them to use it",
+               table->path, name);
     for (const char *points = entry->points, *point; points && (point = names_next(app, &points));)
       taken |= !strcmp(point, name);
     if (!taken && (exact || !words_contain("n h I pi", name)))
@@ -110,10 +112,24 @@ static void warn_of_ignored(App *app, const Table *table) {
   table_print_ignored(app, table);
 }
 
+static void keep_places(const Entry *entry, const double *const *columns) {
+  App *app = entry->problem->app;
+  Readings *readings = entry->readings;
+  const char *places = place_columns(entry);
+  for (const char *name; (name = words_next(app, &places));) {
+    const double *column = columns[table_find(&readings->table, name)];
+    if (!strcmp(name, "t"))
+      readings->times = column;
+    else
+      APPEND(app, const double *, readings->coordinates, readings->coordinate_count, column);
+  }
+}
+
 static InvStatus pass_columns(const Entry *entry) {
   App *app = entry->problem->app;
   Readings *readings = entry->readings;
   const Table *table = &readings->table;
+  const double **columns = NEW(app, const double *, table->column_count);
   for (int i = 0; i < table->column_count; i++) {
     double *values = NULL;
     if (!entry->names[i]) continue;
@@ -121,7 +137,9 @@ static InvStatus pass_columns(const Entry *entry) {
     TRY_LIBRARY(app, NULL, inv_observations_set_column(readings->handle, entry->names[i], values));
     if (i == readings->value_column) readings->values = values;
     if (i == readings->std_column) readings->std = values;
+    columns[i] = values;
   }
+  keep_places(entry, columns);
   if (readings->experiment_column == NO_COLUMN) return INV_SUCCESS;
   const char **experiments = NEW(app, const char *, table->rows);
   for (int64_t row = 0; row < table->rows; row++)

@@ -7,6 +7,7 @@
 
 #include "archive/archive.h"
 #include "base/clock.h"
+#include "report/report.h"
 
 // While a run works, the last one's summary waits under another name.
 static const char SUMMARY[] = "summary.json", PREVIOUS_SUMMARY[] = "summary.previous.json";
@@ -154,6 +155,7 @@ static InvStatus finish(Run *run, InvStatus outcome, bool had_summary) {
   if (!stage_has_results(outcome)) return outcome;
   if (run->archive) TRY(archive_write(run));
   TRY(paraview_write_fields(&run->paraview, &run->problem, folder));
+  if (run->problem.use == CASE_TO_INVERT && run->paraview.report) TRY(report_write(run, outcome));
   TRY(write_summary(run, outcome));
   return outcome;
 }

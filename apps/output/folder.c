@@ -49,7 +49,8 @@ static InvStatus claim(Folder *folder) {
   if (!fault && fcntl(folder->lock, F_SETLK, &whole)) {
     if (errno == EACCES || errno == EAGAIN)
       return BAD_INPUT(app, "the folder %s is in use by another run", folder->path);
-    app_warn(app, "the folder %s cannot be locked: %s", folder->path, strerror(errno));
+    app_warn(app, "the folder %s cannot be locked: %s; start no other run on it", folder->path,
+             strerror(errno));
   }
   if (!fault) {
     fault = write_bytes(folder_path(folder, PARTIAL), "\n", 1);

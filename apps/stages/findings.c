@@ -68,12 +68,13 @@ static InvStatus report_numbers(Run *run, const Unknown *parameter) {
   return INV_SUCCESS;
 }
 
-static InvStatus report_fit(Run *run, const Readings *readings) {
+static InvStatus report_fit(Run *run, Readings *readings) {
   App *app = run->app;
   const int64_t rows = readings->table.rows;
   const double *observed = readings->values;
   double *predicted = NEW(app, double, rows), *residuals = observed ? NEW(app, double, rows) : NULL;
   TRY_LIBRARY(app, NULL, inv_model_get_predicted(run->problem.model, readings->handle, predicted));
+  readings->predicted = predicted;
   const char *name = app_format(app, "predicted-%s.csv", readings->name);
   cJSON *entry = json_object(json_array(run->summary, "observations"), NULL);
   json_string(app, entry, "file", readings->table.path);

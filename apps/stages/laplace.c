@@ -137,7 +137,10 @@ static InvStatus report_correlations(Run *run) {
   int64_t count = 0;
   for (const Unknown *parameter = first; parameter < end; parameter++) count += parameter->numbers;
   if (count > MOST_CORRELATED_NUMBERS)
-    app_warn(app, "the correlations of more than %d numbers are left out", MOST_CORRELATED_NUMBERS);
+    app_warn(app,
+             "the correlations of more than %d numbers are left out; results.h5 has the eigenpairs "
+             "to form them from",
+             MOST_CORRELATED_NUMBERS);
   if (!count || count > MOST_CORRELATED_NUMBERS) return INV_SUCCESS;
   double *matrix = NEW(app, double, (count * count));
   TRY_LIBRARY(app, NULL, inv_laplace_get_correlations(run->laplace, count, matrix));

@@ -114,7 +114,7 @@ static InvStatus execute(Run *run, void *plan) {
   Case *problem = &run->problem;
   Archive *archive = run->archive;
   if (!problem->readings_count)
-    app_warn(app, "the case has no observations: only the prior counts");
+    app_warn(app, "the case has no observations: only the prior counts; add `observations`");
   if (problem->truth && !archive->earlier) TRY(run_report_error(run, run->parameter, "initial"));
   archive->has_point = archive->kept[PART_MAP];
   const InvStatus status = stage_agree(app, archive->has_point ? INV_SUCCESS : search(plan));

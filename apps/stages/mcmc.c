@@ -89,13 +89,19 @@ static void summarize(Run *run, const InvReport *report) {
             100 * inv_report_number(report, "acceptance"));
 }
 
+static double *keep_array(App *app, const InvReport *report, const char *name, int64_t *count) {
+  const double *values = inv_report_array(report, name, count);
+  return memcpy(NEW(app, double, *count), values, (size_t)*count * sizeof *values);
+}
+
 static void keep_draws(App *app, const InvReport *report, Draws *draws) {
   int64_t count = 0;
-  const double *values = inv_report_array(report, "draws", &count);
+  draws->ess = keep_array(app, report, "ess", &count);
+  draws->rhat = keep_array(app, report, "rhat", &count);
+  draws->values = keep_array(app, report, "draws", &count);
   draws->chains = (int64_t)inv_report_number(report, "chains");
   draws->rows = count / draws->width / draws->chains;
   draws->thinning = inv_report_number(report, "thinning");
-  draws->values = memcpy(NEW(app, double, count), values, (size_t)count * sizeof *values);
 }
 
 static InvStatus write_draws(Run *run, const Plan *plan) {

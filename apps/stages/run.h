@@ -15,6 +15,7 @@ typedef struct {
   int64_t width, chains, rows; // of `values[chains][rows][width]`
   double thinning;
   double *values;
+  const double *ess, *rhat; // of each quantity
 } Draws;
 
 typedef struct {
@@ -43,5 +44,7 @@ InvStatus run_report_findings(Run *run);
 cJSON *run_probe_entry(const Run *run, int probe);
 // Adds the distance of `parameter` from the truth of the case, under `label`.
 InvStatus run_report_error(Run *run, const InvVector *parameter, const char *label);
+// A line for each setting of the solvers and the stages, the defaults included.
+const char *run_list_settings(const Run *run);
 
 #endif

@@ -81,7 +81,7 @@ InvStatus table_drop_incomplete(App *app, Table *table) {
     return BAD_LINE(app, table, first_line, "no row is complete: '%s' is missing", first_name);
   app_warn(app,
            "%s: skipped %" PRId64 " of %" PRId64 " rows with a missing value, the first on line "
-           "%" PRId64 " in column '%s'",
+           "%" PRId64 " in column '%s'; fill them in to use them",
            table->path, table->rows - kept, table->rows, first_line, first_name);
   table->rows = kept;
   return INV_SUCCESS;

@@ -53,7 +53,7 @@ static InvStatus assign(App *app, Node *parent, char *path, Node *value, int dep
     if (child)
       replace(parent, child, NULL);
     else
-      app_warn(app, "%s: there is no '%s' to remove", value->source, path);
+      app_warn(app, "%s: there is no '%s' to remove; check its spelling", value->source, path);
     return INV_SUCCESS;
   }
   Node *fresh = value;

@@ -105,9 +105,10 @@ static InvStatus fail_outside(InvMesh *mesh, int64_t count, const double (*point
                   point[0], point[1], height, distance, others);
 }
 
-InvStatus inv_mesh_locate_or_refuse(InvPool *pool, InvMesh *mesh, int64_t count,
-                                    const double (*points)[3], int32_t *found_count,
-                                    InvLocation **found, int64_t *refused) {
+// Points outside the mesh are refused, unless there is an `outside` to mark them in.
+static InvStatus locate(InvPool *pool, InvMesh *mesh, int64_t count, const double (*points)[3],
+                        int32_t *found_count, InvLocation **found, int64_t *refused,
+                        bool *outside) {
   *refused = -1;
   if (count > INT32_MAX)
     return INV_FAIL(mesh->context, INV_ERROR_INPUT, "%lld points overflow 32-bit indices",
@@ -124,7 +125,8 @@ InvStatus inv_mesh_locate_or_refuse(InvPool *pool, InvMesh *mesh, int64_t count,
   INV_TRY(find_candidates(scratch, mesh, (int32_t)count, points, ids, locations));
   INV_TRY(inv_all_reduce(mesh->context, INV_INT64, count, INV_MIN, ids));
   for (int64_t p = 0; p < count; p++) {
-    if (ids[p] != INT64_MAX) continue;
+    if (outside) outside[p] = ids[p] == INT64_MAX;
+    if (outside || ids[p] != INT64_MAX) continue;
     *refused = p;
     return fail_outside(mesh, count, points, ids, p);
   }
@@ -137,12 +139,39 @@ InvStatus inv_mesh_locate_or_refuse(InvPool *pool, InvMesh *mesh, int64_t count,
   return INV_SUCCESS;
 }
 
+InvStatus inv_mesh_locate_or_refuse(InvPool *pool, InvMesh *mesh, int64_t count,
+                                    const double (*points)[3], int32_t *found_count,
+                                    InvLocation **found, int64_t *refused) {
+  return locate(pool, mesh, count, points, found_count, found, refused, NULL);
+}
+
+InvStatus inv_mesh_locate_or_mark(InvPool *pool, InvMesh *mesh, int64_t count,
+                                  const double (*points)[3], int32_t *found_count,
+                                  InvLocation **found, bool *outside) {
+  int64_t refused;
+  const InvStatus status = locate(pool, mesh, count, points, found_count, found, &refused, outside);
+  return name_row(mesh->context, status, refused);
+}
+
 InvStatus inv_mesh_locate(InvPool *pool, InvMesh *mesh, int64_t count, const double (*points)[3],
                           int32_t *found_count, InvLocation **found) {
-  int64_t refused;
-  const InvStatus status =
-      inv_mesh_locate_or_refuse(pool, mesh, count, points, found_count, found, &refused);
-  return name_row(mesh->context, status, refused);
+  return inv_mesh_locate_or_mark(pool, mesh, count, points, found_count, found, NULL);
+}
+
+InvStatus inv_mesh_get_bounds(const InvMesh *mesh, double *lower, double *upper) {
+  InvBounds bounds = inv_bounds_empty();
+  for (int32_t cell = 0; cell < mesh->cell_count; cell++) {
+    const InvCellBlock *block = &mesh->blocks[inv_mesh_block_of(mesh, cell)];
+    const int count = inv_element_node_count(block->shape, block->geometry_order);
+    double nodes[INV_MAX_GEOMETRY_NODES][3];
+    inv_mesh_cell_nodes(mesh, cell, nodes);
+    for (int node = 0; node < count; node++) inv_bounds_include(&bounds, nodes[node]);
+  }
+  INV_TRY(inv_all_reduce(mesh->context, INV_REAL64, 3, INV_MIN, bounds.lower));
+  INV_TRY(inv_all_reduce(mesh->context, INV_REAL64, 3, INV_MAX, bounds.upper));
+  memcpy(lower, bounds.lower, sizeof *lower * mesh->dimension);
+  memcpy(upper, bounds.upper, sizeof *upper * mesh->dimension);
+  return INV_SUCCESS;
 }
 
 typedef struct {

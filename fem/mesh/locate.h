@@ -20,6 +20,10 @@ InvStatus inv_mesh_locate(InvPool *pool, InvMesh *mesh, int64_t count, const dou
 InvStatus inv_mesh_locate_or_refuse(InvPool *pool, InvMesh *mesh, int64_t count,
                                     const double (*points)[3], int32_t *found_count,
                                     InvLocation **found, int64_t *refused);
+// The same for points that may lie outside the mesh, which every rank marks in `outside[count]`.
+InvStatus inv_mesh_locate_or_mark(InvPool *pool, InvMesh *mesh, int64_t count,
+                                  const double (*points)[3], int32_t *found_count,
+                                  InvLocation **found, bool *outside);
 
 // Collective, with the same list on every rank. The nearest point to each one on a union of groups
 // of facets, edges or points, or on the whole boundary, and the distance to it. `nearest` may be

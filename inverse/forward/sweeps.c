@@ -49,7 +49,7 @@ InvStatus inv_sweeps_create(InvPool *pool, const InvForward *forward, double tol
     const double bytes = inv_sweeps_bytes(new);
     inv_log(inv_pool_context(pool), bytes > budget ? INV_LOG_WARNING : INV_LOG_DETAIL,
             "with a checkpoint every %lld steps the trajectories take %.3g bytes; time.memory is "
-            "%.3g",
+            "%.3g; raise it, or take fewer steps",
             (long long)new->states.stride, bytes, budget);
   }
   *sweeps = new;

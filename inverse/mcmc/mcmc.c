@@ -78,6 +78,10 @@ InvStatus inv_mcmc_set(InvMcmc *mcmc, const char *name, const char *value) {
   return inv_agree(mcmc->model->context, set(mcmc, name, value));
 }
 
+void inv_mcmc_list_settings(const InvMcmc *mcmc, InvSettingFunction receive, void *user) {
+  inv_settings_list(SETTINGS, &mcmc->settings, "", receive, user);
+}
+
 void inv_mcmc_set_progress(InvMcmc *mcmc, InvMcmcProgressFunction progress, void *user) {
   mcmc->progress = progress;
   mcmc->user = user;

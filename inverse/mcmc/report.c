@@ -39,8 +39,9 @@ static InvStatus report_tallies(const InvMcmc *mcmc, InvOutcome *outcome, bool *
   *moved = acceptance > 0;
   if (failures > 0)
     inv_log(outcome->context, INV_LOG_WARNING,
-            "%.0f of %.0f proposals had no forward solution, and were rejected", failures,
-            (double)mcmc->steps * chains);
+            "%.0f of %.0f proposals had no forward solution, and were rejected; if that is many, "
+            "narrow the prior or take the parameter's logarithm",
+            failures, (double)mcmc->steps * chains);
   INV_TRY(inv_report_set_number(report, "chains", chains));
   INV_TRY(inv_report_set_number(report, "samples", samples));
   INV_TRY(inv_report_set_number(report, "burn_in", mcmc->settings.burn_in));

@@ -136,6 +136,11 @@ InvStatus inv_model_set(InvModel *model, const char *name, const char *value) {
   return inv_agree(model->context, set(model, name, value));
 }
 
+void inv_model_list_settings(const InvModel *model, InvSettingFunction receive, void *user) {
+  inv_settings_list(SETTINGS, &model->settings, "", receive, user);
+  inv_solver_settings_list(model->settings.solver, receive, user);
+}
+
 InvStatus inv_model_add_observations(InvModel *model, InvObservations *observations) {
   InvStatus status = check_unused(model, "a model's observations");
   if (!observations || observations->context != model->context)

@@ -74,20 +74,26 @@ InvStatus inv_laplace_set(InvLaplace *laplace, const char *name, const char *val
   return inv_agree(laplace->model->context, set(laplace, name, value));
 }
 
+void inv_laplace_list_settings(const InvLaplace *laplace, InvSettingFunction receive, void *user) {
+  inv_settings_list(SETTINGS, &laplace->settings, "", receive, user);
+}
+
 static void warn_of_rank(const InvLaplace *laplace) {
   InvContext *context = laplace->model->context;
   const InvLaplaceSettings *settings = &laplace->settings;
   const InvEigenpairs *pairs = &laplace->pairs;
   const int64_t size = laplace->mean->layout->global_size;
   if (settings->rank > size)
-    inv_log(context, INV_LOG_WARNING, "the rank is cut from %d to %d, the parameter's size",
-            settings->rank, (int)size);
+    inv_log(context, INV_LOG_WARNING,
+            "the rank is cut from %d to %d, the parameter's size; nothing is lost", settings->rank,
+            (int)size);
   if (!pairs->count || pairs->count == size) return;
   const double last = pairs->values[pairs->count - 1];
   if (settings->rank < 0 && pairs->count == settings->max_rank)
     inv_log(context, INV_LOG_WARNING,
-            "max_rank ends the eigenvalues at %.3g, above the threshold of %g", last,
-            settings->threshold);
+            "max_rank ends the eigenvalues at %.3g, above the threshold of %g; raise max_rank for "
+            "tighter standard deviations",
+            last, settings->threshold);
   if (settings->rank >= 0 && last > INFORMED_EIGENVALUE)
     inv_log(context, INV_LOG_WARNING,
             "eigenvalue %d is still %.3g: this rank may leave out much of what the data tell, and "
@@ -108,7 +114,8 @@ static void warn_of_pairs(const InvLaplace *laplace) {
   if (pairs->smallest <= -1)
     inv_log(context, INV_LOG_WARNING,
             "the point is no minimum: the Hessian has an eigenvalue of %.4g or less, and the "
-            "approximation keeps the prior's variance in such directions",
+            "approximation keeps the prior's variance in such directions; search further, or use "
+            "hessian: gauss-newton",
             pairs->smallest);
 }
 

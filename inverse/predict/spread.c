@@ -94,10 +94,10 @@ static InvStatus sample(InvOutcome *outcome, Spread *spread) {
   INV_TRY(inv_ensemble_sum(context, samples * spread->count, spread->table));
   const int64_t kept = keep_finite_rows(samples, spread->count, spread->table);
   if (kept < samples)
-    inv_log(
-        context, INV_LOG_WARNING,
-        "%lld of %lld samples have no forward solution or no finite prediction, and are left out",
-        (long long)(samples - kept), (long long)samples);
+    inv_log(context, INV_LOG_WARNING,
+            "%lld of %lld samples have no forward solution or no finite prediction, and are left "
+            "out; if that is many, trust linearized_std or the chains instead",
+            (long long)(samples - kept), (long long)samples);
   INV_TRY(inv_report_set_number(outcome->report, "samples", (double)samples));
   INV_TRY(inv_report_set_number(outcome->report, "failures", (double)(samples - kept)));
   INV_TRY(report_moments(outcome, kept, spread->count, spread->table));

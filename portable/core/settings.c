@@ -2,12 +2,13 @@
 
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
 #include "core/text.h"
 
-enum { LISTED_NAMES = 64, HINT_SIZE = 512 };
+enum { LISTED_NAMES = 64, HINT_SIZE = 512, TEXT_SIZE = 80 };
 
 static InvStatus set_bool(InvContext *context, const InvSetting *setting, const char *value,
                           bool *place) {
@@ -70,4 +71,23 @@ InvStatus inv_settings_set(InvContext *context, const InvSetting *table, void *s
   char hint[HINT_SIZE];
   return INV_FAIL(context, INV_ERROR_INPUT, "unknown setting '%s'; %s", name,
                   inv_text_suggest(name, count, names, hint, sizeof hint));
+}
+
+static const char *spell(const InvSetting *setting, const void *place, char text[TEXT_SIZE]) {
+  if (setting->kind == INV_SETTING_BOOL) return *(const bool *)place ? "true" : "false";
+  if (setting->kind == INV_SETTING_CHOICE) return setting->choices[*(const int *)place];
+  const double number =
+      setting->kind == INV_SETTING_INTEGER ? *(const int *)place : *(const double *)place;
+  if (number < setting->lowest || number > setting->highest) return "auto";
+  snprintf(text, TEXT_SIZE, "%.15g", number);
+  return text;
+}
+
+void inv_settings_list(const InvSetting *table, const void *settings, const char *prefix,
+                       InvSettingFunction receive, void *user) {
+  for (const InvSetting *setting = table; setting->name; ++setting) {
+    char name[TEXT_SIZE], value[TEXT_SIZE];
+    snprintf(name, sizeof name, "%s%s", prefix, setting->name);
+    receive(name, spell(setting, (const char *)settings + setting->offset, value), user);
+  }
 }

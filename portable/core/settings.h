@@ -22,5 +22,8 @@ typedef struct {
 // An unknown name is an error that suggests the nearest known one.
 InvStatus inv_settings_set(InvContext *context, const InvSetting *table, void *settings,
                            const char *name, const char *value);
+// Each name gets `prefix` before it. A default beyond the bounds stands for "auto".
+void inv_settings_list(const InvSetting *table, const void *settings, const char *prefix,
+                       InvSettingFunction receive, void *user);
 
 #endif

@@ -11,6 +11,8 @@ typedef struct InvSolverSettings InvSolverSettings;
 // The defaults, and the keys under `solver` in a case file.
 InvStatus inv_solver_settings_create(InvPool *pool, InvSolverSettings **settings);
 InvStatus inv_solver_settings_set(InvSolverSettings *settings, const char *name, const char *value);
+void inv_solver_settings_list(const InvSolverSettings *settings, InvSettingFunction receive,
+                              void *user);
 
 // What follows is collective. The block is (ADJOINT, STATE), `essential` may be null, and `label`
 // names the solver in the log. All are borrowed.

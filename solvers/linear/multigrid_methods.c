@@ -140,7 +140,8 @@ static InvStatus solve_in_single(Multigrid *method, InvSolve *solve) {
   if (!(method->single_error <= allowed)) {
     method->distrust = UPDATES_OF_DISTRUST;
     inv_log(method->system->context, method->warned ? INV_LOG_DETAIL : INV_LOG_WARNING,
-            "%s: single precision is not accurate enough (an error of %.0e); iterating in double",
+            "%s: single precision is not accurate enough (an error of %.0e); iterating in double, "
+            "as solver.precision: double would from the start",
             method->system->label, method->single_error);
     method->warned = true;
   }

@@ -43,3 +43,8 @@ InvStatus inv_solver_settings_set(InvSolverSettings *settings, const char *name,
                                   const char *value) {
   return inv_settings_set(settings->context, table, settings, name, value);
 }
+
+void inv_solver_settings_list(const InvSolverSettings *settings, InvSettingFunction receive,
+                              void *user) {
+  inv_settings_list(table, settings, "solver.", receive, user);
+}

@@ -12,7 +12,8 @@ class Applications(CommandTest):
     def recovers(self, name, parameter, share):
         """The error falls to a share of the start's, and the data are fitted to their noise."""
         self.inverse("new", name, "copy")
-        summary = self.solve("run", "map.rel_tolerance=1e-4", "output.fields=false", case=CASE)
+        summary = self.solve("run", "map.rel_tolerance=1e-4", "output.fields=false",
+                             "laplace=null", case=CASE)
         error, [table] = summary["truth_error"][parameter], summary["observations"]
         self.assertLess(error["map"]["rms"], share * error["initial"]["rms"])
         self.assertLess(table["chi_squared"], 1.5 * table["rows"])
@@ -40,7 +41,7 @@ class Applications(CommandTest):
 
     def test_the_survey_finds_the_buried_block(self):
         self.inverse("new", "resistivity", "copy")
-        probes = self.solve("run", "map.rel_tolerance=0.1", case=CASE)["probes"]
+        probes = self.solve("run", "map.rel_tolerance=0.1", "laplace=null", case=CASE)["probes"]
         block, host = (math.exp(probe["map"]["logrho"]) for probe in probes)
         self.assertLess(block, 40)
         self.assertGreater(host, 70)

@@ -25,4 +25,5 @@ residual:
   - {boundary: "0.5 * v[1]", where: [ymax]} # the probe's pressure
 observations:
   - {of: "u[1]", file: displacement.csv, noise_std: 0.002}
+laplace: {rank: auto, hessian: gauss-newton}
 probes: [[24, 22], [10, 10]]

@@ -35,4 +35,5 @@ observations:
 predict:
   target_temperature: # the mean over 2 x 2 x 1 km, from 2.5 km down
     - domain: where(max(abs(x - 5000), max(abs(y - 3000), 2 * abs(z + 3000))) < 1000, T, 0) / 4.0e9
-probes: [[5000, 3000, -3000]]
+laplace: {rank: auto, samples: 30}
+probes: [[5000, 3000, -1200], [5000, 3000, -3000]] # the report's slices go through the first

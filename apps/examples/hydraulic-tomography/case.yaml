@@ -20,4 +20,5 @@ residual:
   - {point: -rate * v, at: [xw, yw]}
 observations:
   - {of: drawdown, file: drawdown.csv, noise_std: 0.002, relative_noise: 0.01}
+laplace: {rank: auto}
 probes: [[0, 0], [-30, 40]]

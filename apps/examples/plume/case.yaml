@@ -24,4 +24,5 @@ residual:
   - domain: ((c - old(c)) / dt + dot(current, grad(mean))) * q + dispersion * dot(grad(mean), grad(q))
 observations:
   - {of: c, file: sensors.csv, noise_std: 0.05}
+laplace: {rank: auto}
 probes: [[80, 120], {point: [140, 100], time: 40}]

@@ -18,4 +18,5 @@ residual:
   - domain: exp(logk) * dot(grad(pressure), grad(p))
 observations:
   - {of: pressure, file: pressure.csv, noise_std: 0.004}
+laplace: {rank: auto}
 probes: [[0.5, 0.5, 0.5], [0.2, 0.2, 0.2]]

@@ -43,6 +43,8 @@ INV_API int inv_mesh_dimension(const InvMesh *mesh);
 INV_API int64_t inv_mesh_cell_count(const InvMesh *mesh, const char *element);
 INV_API int64_t inv_mesh_vertex_count(const InvMesh *mesh);
 INV_API double inv_mesh_measure(const InvMesh *mesh);
+/// Collective. The least and the greatest coordinates of the cells' nodes, for each dimension.
+INV_API InvStatus inv_mesh_get_bounds(const InvMesh *mesh, double *lower, double *upper);
 
 /// Not collective. The groups, by falling dimension and then by tag. An unnamed group has a null
 /// name, and any output may be null. Where a function takes `where`, that is a list of names or

@@ -104,6 +104,11 @@ INV_API InvStatus inv_pde_interpolate(InvPde *pde, const char *field, const char
 /// One field of a vector at `points[count][dimension]`: `values[count][components]`, on every rank.
 INV_API InvStatus inv_pde_evaluate(InvPde *pde, const char *field, const InvVector *vector,
                                    int64_t count, const double *points, double *values);
+/// The same for pictures: the points may lie outside the mesh, where the values are NaN, and are
+/// located once for all the fields. Field `fields[i]` of `vectors[i]` goes to `values[i]`.
+INV_API InvStatus inv_pde_evaluate_fields(InvPde *pde, int field_count, const char *const *fields,
+                                          const InvVector *const *vectors, int64_t count,
+                                          const double *points, double *const *values);
 /// The `count` entries of an expression that is constant in an experiment (null for the first).
 /// Not collective.
 INV_API InvStatus inv_pde_evaluate_constant(InvPde *pde, const char *experiment,

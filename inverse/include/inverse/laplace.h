@@ -29,6 +29,9 @@ INV_API void inv_laplace_destroy(InvLaplace **laplace);
 /// - `samples` (100), for `inv_laplace_predict`.
 /// - `seed` (1).
 INV_API InvStatus inv_laplace_set(InvLaplace *laplace, const char *name, const char *value);
+/// Not collective. Every setting as it stands, the defaults included.
+INV_API void inv_laplace_list_settings(const InvLaplace *laplace, InvSettingFunction receive,
+                                       void *user);
 
 /// Makes the approximation at the model's point, which becomes its mean. What follows needs this.
 ///

@@ -23,6 +23,8 @@ INV_API void inv_mcmc_destroy(InvMcmc **mcmc);
 /// - `step`: the weight of a proposal's noise, up to 1. Unless `adapt` is `false`, the burn-in
 ///   tunes it towards `target_acceptance` (0.25; 0.57 for `mala`).
 INV_API InvStatus inv_mcmc_set(InvMcmc *mcmc, const char *name, const char *value);
+/// Not collective. Every setting as it stands, the defaults included.
+INV_API void inv_mcmc_list_settings(const InvMcmc *mcmc, InvSettingFunction receive, void *user);
 
 /// Before the first run. These add quantities to follow, after the misfit, which is the first: one
 /// parameter at `points[count][dimension]` or, with null points, the `count` numbers of a region or

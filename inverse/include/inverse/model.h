@@ -26,6 +26,8 @@ INV_API void inv_model_destroy(InvModel **model);
 ///   together. Beyond that the sweeps recompute from checkpoints.
 /// - `map.*`: see inverse/map.h.
 INV_API InvStatus inv_model_set(InvModel *model, const char *name, const char *value);
+/// Not collective. Every setting as it stands, the defaults included.
+INV_API void inv_model_list_settings(const InvModel *model, InvSettingFunction receive, void *user);
 /// Before the first solve.
 INV_API InvStatus inv_model_add_observations(InvModel *model, InvObservations *observations);
 

@@ -28,6 +28,9 @@ typedef enum { INV_LOG_WARNING, INV_LOG_PROGRESS, INV_LOG_DETAIL } InvLogLevel;
 /// Receives one line, without its newline, on the first rank.
 typedef void (*InvLogFunction)(InvLogLevel level, const char *line, void *user);
 
+/// Receives one setting as text, with "auto" for a value that the library is left to choose.
+typedef void (*InvSettingFunction)(const char *name, const char *value, void *user);
+
 /// Collective. Works on a duplicate of `comm`. If the application has not started MPI, this starts
 /// it, and it ends when the program does. INV_ERROR_DEVICE says that the build has no kernels for
 /// this processor.
