@@ -33,5 +33,5 @@ observations:
     noise_std: 0.02
 map: {rel_tolerance: 1.0e-2}
 solver: {direct: true} # the stretched layers are hard on multigrid
-laplace: {rank: auto, threshold: 1, hessian: gauss-newton}
+# laplace: {rank: auto, threshold: 1, hessian: gauss-newton} # longer than the search
 probes: [[2, 0, -2], [-4, 0, -2]]

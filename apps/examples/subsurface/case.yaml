@@ -19,4 +19,4 @@ residual:
 observations:
   - {of: pressure, file: pressure.csv, noise_std: 0.004}
 laplace: {rank: auto}
-probes: [[0.5, 0.5, 0.5], [0.2, 0.2, 0.2]]
+probes: [[0.8, 0.25, 0.7], [0.5, 0.5, 0.5]] # the report's slices go through the first
