@@ -26,7 +26,8 @@ struct Archive {
   bool has_point;         // `run->parameter` is worth keeping
   bool holds[PART_COUNT]; // the work that the next file will have
   bool kept[PART_COUNT];  // the work that came from the last one
-  cJSON *earlier;         // that file's summary; null unless the run is resumed
+  bool drops_work; // on the first rank: the earlier file has eigenpairs or chains that are not kept
+  cJSON *earlier;  // that file's summary; null unless the run is resumed
 };
 
 // Makes `run->archive`. Destroy it even if this fails.

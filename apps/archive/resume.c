@@ -1,5 +1,7 @@
 // Reading the archive of an earlier run.
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "archive/archive.h"
 
@@ -27,8 +29,9 @@ static InvStatus inspect(Run *run, const char **summary) {
     const bool same = stored && !strcmp(stored, archive->fingerprints[part]);
     if (part < PART_MAP && !same) text_add_item(&others, part_name(part));
     archive->kept[part] = same && (part <= PART_MAP || archive->kept[PART_MAP]);
-    if (stored && !archive->kept[part] && !others.length)
-      app_print(app, "not kept, since settings have changed: %s", part_name(part));
+    if (!stored || archive->kept[part] || others.length) continue;
+    app_print(app, "not kept, since settings have changed: %s", part_name(part));
+    archive->drops_work |= part == PART_EIGENPAIRS || part == PART_CHAINS;
   }
   if (others.length)
     return BAD_INPUT(app,
@@ -62,11 +65,26 @@ InvStatus archive_begin_resume(Run *run) {
   return INV_SUCCESS;
 }
 
+// One forgotten --set must not cost days of work. A checkpoint replaces the name and not the bytes,
+// so a second name keeps them.
+static void keep_earlier(Run *run) {
+  const char *path = folder_path(&run->folder, "results.previous.h5");
+  unlink(path);
+  if (link(folder_path(&run->folder, ARCHIVE_NAME), path))
+    app_warn(run->app, "cannot keep the earlier work as %s: %s", path, strerror(errno));
+  else
+    app_warn(run->app,
+             "the eigenpairs or chains of the earlier settings are now only in %s; "
+             "to go back to them, rename that to %s and resume with the earlier settings",
+             path, ARCHIVE_NAME);
+}
+
 void archive_end_resume(Run *run) {
   App *app = run->app;
   Archive *archive = run->archive;
   hdf_close(&archive->file);
   if (!archive->earlier) return;
+  if (archive->drops_work && archive->enabled) keep_earlier(run);
   Text names = {.app = app};
   cJSON *list = json_array(run->summary, "resumed");
   for (Part part = PART_MAP; part < PART_COUNT; part++) {

@@ -7,6 +7,7 @@
 
 #include "archive/archive.h"
 #include "base/clock.h"
+#include "command/dry_run.h"
 #include "report/report.h"
 
 // While a run works, the last one's summary waits under another name.
@@ -69,19 +70,6 @@ static InvStatus prepare(Run *run, const Options *options, const Job *job, Sched
   run->parameter = problem->start;
   TRY(paraview_read(problem, &run->paraview));
   return job->use == CASE_TO_INVERT ? schedule_prepare(run, schedule) : INV_SUCCESS;
-}
-
-static InvStatus print_settings(Run *run) {
-  App *app = run->app;
-  const Case *problem = &run->problem;
-  const char *text = NULL;
-  TRY(node_emit(app, problem->root, &text));
-  const double copies = (double)(problem->steps + 1) * fmax(problem->experiment_count, 1);
-  const double state_bytes =
-      (double)sizeof(double) * (double)inv_vector_global_size(problem->state);
-  app_print(app, "\n%s\nmemory: %.0f MB for the set-up, and %.3g MB for each set of states", text,
-            1e-6 * peak_memory_bytes(app), 1e-6 * copies * state_bytes);
-  return INV_SUCCESS;
 }
 
 static InvStatus report_profile(Run *run) {
@@ -157,6 +145,8 @@ static InvStatus finish(Run *run, InvStatus outcome, bool had_summary) {
   TRY(paraview_write_fields(&run->paraview, &run->problem, folder));
   if (run->problem.use == CASE_TO_INVERT && run->paraview.report) TRY(report_write(run, outcome));
   TRY(write_summary(run, outcome));
+  if (outcome == INV_ERROR_INTERRUPTED && run->archive && run->archive->enabled)
+    app_print(run->app, "to go on, run the same command with --resume");
   return outcome;
 }
 
@@ -165,7 +155,7 @@ static InvStatus conduct(Run *run, const Options *options, const Job *job, Sched
   const bool writes = options->out && !options->dry_run;
   if (writes) TRY(folder_open(run->app, options->out, &run->folder));
   describe(run, options);
-  if (options->dry_run) return print_settings(run);
+  if (options->dry_run) return dry_run_print(run, options, peak_memory_bytes(run->app));
   if (job->begin) TRY(job->begin(run, options, *schedule));
   const bool had_summary = writes && folder_has(&run->folder, SUMMARY);
   if (had_summary) TRY(folder_move(&run->folder, SUMMARY, PREVIOUS_SUMMARY));

@@ -26,7 +26,7 @@ static const Option OPTIONS[] = {
      "the time between checkpoints (by default 2 or more, by their cost)", AT(checkpoint)},
     {"--ensemble", "G", "split the ranks into G groups, which share out the posterior's work",
      AT(ensemble)},
-    {"--dry-run", NULL, "check the case, and print its settings and sizes", AT(dry_run)},
+    {"--dry-run", NULL, "check the case, and print its settings, sizes and memory", AT(dry_run)},
     {"--profile", NULL, "print where the time went", AT(profile)},
     {"--json", NULL, "print JSON", AT(json)},
     {"--quiet", NULL, "print only warnings and errors", AT(quiet)},

@@ -22,16 +22,16 @@ static void draw_trace(Text *page, const Draws *draws, int64_t quantity) {
   plot_end(&plot, NULL);
 }
 
-// The quantities that are shown: the worst R-hat first.
-static int choose_worst(const Draws *draws, bool *chosen, int64_t worst[MOST_ROWS]) {
-  int count = 0;
-  for (; count < MOST_ROWS && count < draws->width; count++) {
-    int64_t next = -1;
-    for (int64_t i = 0; i < draws->width; i++)
-      if (!chosen[i] && (next < 0 || draws->rhat[i] > draws->rhat[next])) next = i;
-    chosen[worst[count] = next] = true;
-  }
-  return count;
+// The worst R-hat that is not yet shown, or -1. A zone or a constant is also followed at each
+// probe, with the same diagnostics; its own name comes last, and stands for them all.
+static int64_t take_worst(const Draws *draws, bool *shown) {
+  int64_t worst = -1;
+  for (int64_t i = 0; i < draws->width; i++)
+    if (!shown[i] && (worst < 0 || draws->rhat[i] >= draws->rhat[worst])) worst = i;
+  for (int64_t i = 0; i < draws->width && worst >= 0; i++)
+    shown[i] |=
+        i == worst || (draws->rhat[i] == draws->rhat[worst] && draws->ess[i] == draws->ess[worst]);
+  return worst;
 }
 
 void write_chains(Text *page, const Run *run) {
@@ -39,8 +39,7 @@ void write_chains(Text *page, const Run *run) {
   const Draws *draws = &run->draws;
   const cJSON *mcmc = json_get(run->summary, "mcmc");
   if (!draws->rows) return;
-  int64_t worst[MOST_ROWS];
-  const int count = choose_worst(draws, NEW(page->app, bool, draws->width), worst);
+  bool *shown = NEW(page->app, bool, draws->width);
   html_begin_section(page, "chains", "Markov chains");
   html_element(
       page, "p",
@@ -51,13 +50,12 @@ void write_chains(Text *page, const Run *run) {
       100 * number_at(mcmc, "acceptance"));
   Listing listing = listing_create(page->app, HEADERS, COUNT_OF(HEADERS));
   plot_begin_row(page);
-  for (int i = 0; i < count; i++) {
-    if (i < MOST_FIGURES) draw_trace(page, draws, worst[i]);
-    listing_add(&listing, draws->names[worst[i]],
-                (double[]){draws->rhat[worst[i]], round(draws->ess[worst[i]])});
+  for (int64_t q; listing.row_count < MOST_ROWS && (q = take_worst(draws, shown)) >= 0;) {
+    if (listing.row_count < MOST_FIGURES) draw_trace(page, draws, q);
+    listing_add(&listing, draws->names[q], (double[]){draws->rhat[q], round(draws->ess[q])});
   }
   plot_end_row(page);
-  listing.row_count = draws->width;
+  for (int64_t q = 0; q < draws->width; q++) listing.row_count += !shown[q];
   listing_write(&listing, page);
   html_end_section(page);
 }

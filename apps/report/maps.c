@@ -149,7 +149,13 @@ void write_maps(Text *page, const Run *run, const Slices *slices) {
                  problem->probe_count ? "the first probe" : "the middle; a probe would move them");
   for (int i = 0; i < slices->field_count; i++)
     draw_field(page, slices, &slices->fields[i], sensors);
-  if (!run->laplace)
+  const char *method =
+      cJSON_GetStringValue(json_get(json_get(run->summary, "laplace"), "variance"));
+  if (method && !strcmp(method, "monte-carlo"))
+    html_element(page, "p",
+                 "The standard deviations are sampled, which mottles them; a larger "
+                 "laplace.variance_samples smooths them.");
+  else if (!run->laplace)
     html_element(page, "p", "For standard deviations, add laplace: {rank: auto} to the case.");
   else if (!run->paraview.enabled && !slices->fields[0].layers[LAYER_PRIOR_STD])
     html_element(page, "p", "For standard deviations, set output.fields or laplace.variance.");

@@ -21,8 +21,9 @@ const char REPORT_STYLE[] =
 
     ".row{display:grid;grid-template-columns:repeat(auto-fill,minmax(290px,1fr));gap:16px 24px;"
     "margin:12px 0}\n"
-    ".row.maps{grid-template-columns:repeat(auto-fill,minmax(240px,1fr));gap:16px 8px}\n"
+    ".row.maps{grid-template-columns:repeat(auto-fit,minmax(240px,1fr));gap:16px 8px}\n"
     ".row.wide{grid-template-columns:repeat(auto-fit,minmax(300px,1fr))}\n"
+    ".maps figure{max-width:440px}\n"
     ".maps h3{margin-left:19%}\n"
     "figure{margin:0;break-inside:avoid}\n"
     "figcaption{font-size:13px}\n"

@@ -41,7 +41,7 @@ class Applications(CommandTest):
 
     def test_the_survey_finds_the_buried_block(self):
         self.inverse("new", "resistivity", "copy")
-        probes = self.solve("run", "map.rel_tolerance=0.1", "laplace=null", case=CASE)["probes"]
+        probes = self.solve("run", "map.rel_tolerance=0.1", case=CASE)["probes"]
         block, host = (math.exp(probe["map"]["logrho"]) for probe in probes)
         self.assertLess(block, 40)
         self.assertGreater(host, 70)

@@ -121,6 +121,12 @@ class Resume(CommandTest):
         for change, kept in (("mcmc.seed=2", 4), ("laplace.rank=2", 1), ("map.rel_tolerance=1e-9", 0)):
             self.assertEqual(len(self.resume(*chains(10), change)["resumed"]), kept)
 
+    def test_a_forgotten_setting_loses_no_chain(self):
+        self.solve("run", *chains(10))
+        self.assertIn("results.previous.h5", "".join(self.resume()["warnings"]))
+        (self.folder / "out/results.previous.h5").rename(self.folder / "out/results.h5")
+        self.assertIn("chains", self.resume(*chains(10))["resumed"])
+
     def test_kills_at_random_moments_change_nothing(self):
         sets = (*chains(300, ", adapt: false, step: 0.3"), "map.rel_tolerance=1e-10", "output.fields=false")
         whole = self.solve("run", *sets)

@@ -43,6 +43,8 @@ class Runs(CommandTest):
         done = self.inverse(*RUN, "--dry-run", sets=["mesh.refine=2"])
         self.assertIn("refine: 2", done.stdout)
         self.assertIn(f"{33**2} state", done.stdout)
+        self.assertIn("map.rel_tolerance: 1e-06\n", done.stdout)
+        self.assertRegex(done.stdout, r"memory: about \d+ MB")
         self.assertFalse((self.folder / "out").exists())
         done = self.inverse(*RUN, "--profile")
         self.assertIn(next(iter(self.summary()["profile"])), done.stdout)

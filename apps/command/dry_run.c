@@ -1,0 +1,62 @@
+#include "command/dry_run.h"
+
+#include <math.h>
+#include <string.h>
+
+// Measured with matrix-free multigrid: what a rank loads once it solves and writes, and the bytes
+// of the operator, the hierarchy and the Krylov vectors for each state dof.
+static const double RANK_BYTES = 15e6, SOLVER_BYTES = 400;
+// The state, the adjoint and an increment are kept for every step.
+static const double TRAJECTORIES = 3;
+// For each parameter dof: a recycled direction, and an eigenpair with its share of the basis.
+static const double DIRECTION_BYTES = 12, PAIR_BYTES = 36;
+static const double USUAL_RANK = 100;
+
+typedef struct {
+  const char *name;
+  double value;
+} Wanted;
+
+static void match(const char *name, const char *value, void *user) {
+  Wanted *wanted = user;
+  if (!strcmp(name, wanted->name)) number_parse(value, &wanted->value);
+}
+
+static double model_setting(const Case *problem, const char *name) {
+  Wanted wanted = {name, 0};
+  inv_model_list_settings(problem->model, match, &wanted);
+  return wanted.value;
+}
+
+static double parameter_bytes(const Run *run) {
+  if (run->problem.use != CASE_TO_INVERT) return 0;
+  Wanted rank = {"rank", run->laplace ? USUAL_RANK : 0};
+  if (run->laplace) inv_laplace_list_settings(run->laplace, match, &rank);
+  return (double)inv_vector_global_size(run->problem.start) *
+         (DIRECTION_BYTES * model_setting(&run->problem, "map.recycled_directions") +
+          PAIR_BYTES * rank.value);
+}
+
+InvStatus dry_run_print(Run *run, const Options *options, double setup_bytes) {
+  App *app = run->app;
+  const Case *problem = &run->problem;
+  const char *text = NULL;
+  double groups = 1;
+  TRY(node_emit(app, problem->root, &text));
+  TRY(options_number(app, "--ensemble", options->ensemble, &groups));
+  app_print(app, "\n%s\nin effect, with the defaults:\n%s", text, run_list_settings(run));
+
+  const double dofs = (double)inv_vector_global_size(problem->state);
+  const double levels = (double)(problem->steps + 1) * fmax(problem->experiment_count, 1);
+  const double budget = problem->steps ? model_setting(problem, "time.memory") : INFINITY;
+  const double states = groups * fmin(TRAJECTORIES * levels * dofs * sizeof(double), budget);
+  const double solvers = groups * SOLVER_BYTES * dofs + RANK_BYTES * app->size;
+  const double parameters = groups * parameter_bytes(run);
+  app_print(app,
+            "memory: about %.0f MB in all: %.0f for the set-up, %.0f for the solvers, %.0f for the "
+            "states, and %.0f for the search and the posterior.\n"
+            "Assembled matrices and direct solvers need more.",
+            1e-6 * (setup_bytes + solvers + states + parameters), 1e-6 * setup_bytes,
+            1e-6 * solvers, 1e-6 * states, 1e-6 * parameters);
+  return INV_SUCCESS;
+}
