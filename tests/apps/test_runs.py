@@ -39,6 +39,13 @@ class Runs(CommandTest):
         self.assertEqual({path.name for path in self.folder.glob("out/[!.]*")},
                          {"summary.json", *summary["files"]})
 
+    def test_the_device_takes_options_and_reports_its_counters(self):
+        self.inverse(*RUN, "--profile", "--device-options", "threads=1,time_kernels=true")
+        summary = self.summary()
+        self.assertIn("1 thread,", summary["device"])
+        timed = [entry["calls"] for name, entry in summary["profile"].items() if name[:4] == "inv_"]
+        self.assertEqual(summary["counters"]["launches"], sum(timed))
+
     def test_profile_and_dry_run(self):
         done = self.inverse(*RUN, "--dry-run", sets=["mesh.refine=2"])
         self.assertIn("refine: 2", done.stdout)
