@@ -67,8 +67,6 @@ static void draw_residuals(Text *page, const Group *group) {
   const bool timed = group->times.low < group->times.high;
   const Axis order = {"reading", 1, (double)group->rows, .counts = true};
   Plot plot = plot_begin(page, "Residuals", timed ? group->times : order, group->residuals);
-  plot_level(&plot, -2);
-  plot_level(&plot, 2);
   plot_path(&plot, "dots c0", NULL);
   int64_t number = 0;
   for (int i = 0; i < group->table_count; i++) {
@@ -76,6 +74,8 @@ static void draw_residuals(Text *page, const Group *group) {
     for (int64_t row = 0; row < table->table.rows && (table->times || !timed); row++)
       plot_dot(&plot, timed ? table->times[row] : (double)++number, residual(table, row));
   }
+  plot_level(&plot, -2);
+  plot_level(&plot, 2);
   plot_end(&plot, "Noise alone leaves 19 in 20 between the lines, in no pattern.");
 }
 

@@ -7,7 +7,7 @@
 
 // Pixels along a plane's longer side. The browser blends them, so a smooth field on a box needs
 // only a few for each cell; an outline or a zone's edge needs more.
-enum { PIXELS_A_CELL = 3, FEWEST_PIXELS = 48, PIXELS_FOR_EDGES = 128, MOST_PIXELS = 256 };
+enum { FEWEST_CELLS = 16, MOST_PIXELS_2D = 256, MOST_PIXELS_3D = 128 };
 
 // A thinner domain is drawn stretched.
 static const double FLATTEST = 0.35, TALLEST = 1.25;
@@ -32,8 +32,9 @@ static int choose_pixels(const Case *problem, const Slices *slices) {
   bool edges = inv_mesh_measure(problem->mesh) < 0.9999 * box;
   for (int i = 0; i < slices->field_count; i++) edges |= slices->fields[i].parameter->by_region;
   const double cells = pow((double)inv_mesh_cell_count(problem->mesh, NULL), 1.0 / dimension);
-  const int most = dimension == 2 ? MOST_PIXELS : PIXELS_FOR_EDGES;
-  return edges ? most : (int)fmin(fmax(round(PIXELS_A_CELL * cells), FEWEST_PIXELS), most);
+  const int most = dimension == 2 ? MOST_PIXELS_2D : MOST_PIXELS_3D;
+  const int per_cell = dimension == 2 ? 3 : 2;
+  return edges ? most : (int)fmin(round(per_cell * fmax(cells, FEWEST_CELLS)), most);
 }
 
 static void lay_out(const Case *problem, Slices *slices) {
