@@ -134,6 +134,8 @@ static InvStatus step_in_trust_region(InvSearch *search, const InvVector *b) {
     const double size = step_size(search);
     if (agreement > 0.75) search->radius = fmax(search->radius, 2 * size);
     if (!(agreement > 0.25)) search->radius = size / 4;
+    // The first radius is only a bound, and a trial that far away would be a wasted solve.
+    search->radius = fmin(search->radius, 16 * size);
     if (agreement > ARMIJO) return INV_SUCCESS;
   }
   return give_up(search);
