@@ -12,6 +12,9 @@ typedef struct {
   InvObservations *table;
   InvVector *parameter;
   InvReport *report;
+  InvLaplace *laplace;
+  InvPrediction *prediction;
+  InvMcmc *mcmc;
 } Objects;
 
 static InvStatus create_pde(Objects *objects) {
@@ -56,10 +59,32 @@ static InvStatus invert(Objects *objects) {
   return inv_map_solve(objects->model, objects->parameter, &objects->report);
 }
 
+static InvStatus explore_posterior(Objects *objects) {
+  INV_TRY(inv_prediction_create(objects->model, NULL, 1, &objects->prediction));
+  INV_TRY(inv_prediction_add_domain_term(objects->prediction, "u", NULL));
+  INV_TRY(inv_laplace_create(objects->model, &objects->laplace));
+  INV_TRY(inv_laplace_set(objects->laplace, "rank", "1"));
+  INV_TRY(inv_laplace_set(objects->laplace, "hessian", "gauss-newton"));
+  INV_TRY(inv_laplace_set(objects->laplace, "samples", "2"));
+  INV_TRY(inv_laplace_compute(objects->laplace, NULL));
+  INV_TRY(inv_laplace_get_std(objects->laplace, NULL, objects->parameter, NULL, NULL));
+  inv_report_destroy(&objects->report);
+  INV_TRY(inv_laplace_predict(objects->laplace, 1, &objects->prediction, &objects->report));
+  INV_TRY(inv_mcmc_create(objects->model, objects->laplace, &objects->mcmc));
+  INV_TRY(inv_mcmc_set(objects->mcmc, "samples", "4"));
+  INV_TRY(inv_mcmc_watch_prediction(objects->mcmc, objects->prediction));
+  inv_report_destroy(&objects->report);
+  return inv_mcmc_run(objects->mcmc, &objects->report);
+}
+
 static InvStatus invert_and_destroy(InvPool *pool) {
   (void)pool;
   Objects objects = {0};
-  const InvStatus status = invert(&objects);
+  InvStatus status = invert(&objects);
+  if (!status) status = explore_posterior(&objects);
+  inv_mcmc_destroy(&objects.mcmc);
+  inv_laplace_destroy(&objects.laplace);
+  inv_prediction_destroy(&objects.prediction);
   inv_report_destroy(&objects.report);
   inv_vector_destroy(&objects.parameter);
   inv_observations_destroy(&objects.table);
