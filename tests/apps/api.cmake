@@ -2,9 +2,10 @@
 add_subdirectory(${PROJECT_SOURCE_DIR}/apps/api examples)
 get_property(examples DIRECTORY ${PROJECT_SOURCE_DIR}/apps/api PROPERTY BUILDSYSTEM_TARGETS)
 list(FILTER examples EXCLUDE REGEX "_kernels$|-") # the kernels' objects and plug-ins
+set(environment ASAN_OPTIONS=detect_leaks=0) # only the suites can tell MPI's leaks from ours
 foreach(example IN LISTS examples)
-  inv_add_test(${example}.1 COMMAND ${example} LABELS apps one_rank)
-  inv_add_test(${example}.3 LABELS apps ranks COMMAND
+  inv_add_test(${example}.1 COMMAND ${example} LABELS apps one_rank ENVIRONMENT ${environment})
+  inv_add_test(${example}.3 LABELS apps ranks ENVIRONMENT ${environment} COMMAND
     ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:${example}>)
 endforeach()
 if(emulated IN_LIST INV_VARIANTS)
