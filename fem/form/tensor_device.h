@@ -17,11 +17,4 @@ INV_DEVICE const real *inv_tensor_point_values(const InvTensorView *tensor, InvT
          (int64_t)slot * points * INV_BATCH + team.lane;
 }
 
-INV_DEVICE lane inv_tensor_term(const InvTensorView *tensor, InvTeam team, InvTensorEntry entry,
-                                int points, int q) {
-  const real *values = inv_tensor_point_values(tensor, team, entry.point_slot, points);
-  return inv_tensor_cell_value(tensor, team, entry.cell_slot) *
-         inv_lane_load(values + q * INV_BATCH);
-}
-
 #endif
