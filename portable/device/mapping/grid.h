@@ -12,9 +12,10 @@
   INV_DEVICE void INV_ENTRY_OF(name, thread)(const Arguments *given, const InvThread *thread)
 
 #ifdef INV_GPU
+// Unless told that one block will do, nvcc spills registers to fit more.
 #define INV_GRID_KERNEL(name, Arguments)                                                           \
   INV_THREAD_FUNCTION(name, Arguments);                                                            \
-  static __global__ void __launch_bounds__(INV_BLOCK_THREADS)                                      \
+  static __global__ void __launch_bounds__(INV_BLOCK_THREADS, 1)                                   \
       INV_ENTRY_OF(name, grid)(const INV_GRID_CONSTANT Arguments given, const InvGrid grid) {      \
     extern __shared__ double inv_shared[];                                                         \
     const InvThread thread = {                                                                     \
