@@ -69,7 +69,7 @@ def laplace(bench: Bench) -> None:
 
 def growth(bench: Bench) -> None:
     """How the time and the memory for each unknown grow with the mesh."""
-    before, steps_before = None, None
+    before, steps_before = 0.0, 0
     for cells in (16, 32) if bench.quick else (32, 64, 128):
         run = bench.inverse(box(cells), MAP_ONLY)
         bench.check(f"{cells}^3: convergence", run["map"]["converged"], True, 0)

@@ -57,4 +57,5 @@ def traffic(bench: Bench) -> None:
         actions = runs[1]["laplace"]["hessian_actions"] - runs[0]["laplace"]["hessian_actions"]
         for key in ("messages", "message_bytes", "reductions"):
             pairs = zip(runs[0]["traffic"][key], runs[1]["traffic"][key], strict=True)
-            bench.record(f"{ranks} ranks, {key}", max(b - a for a, b in pairs) / actions, "an action")
+            most = max(more - fewer for fewer, more in pairs)
+            bench.record(f"{ranks} ranks, {key}", most / actions, "an action")

@@ -38,7 +38,7 @@ typedef struct {
   InvBasisView basis;
   int16_t cell_slots[INV_DIFFUSION_COEFFICIENTS]; // negative for a zero
   int16_t point_slots[INV_DIFFUSION_COEFFICIENTS];
-  bool diagonal; // no pairs, and one point slot for the diagonal
+  bool diagonal;    // no pairs, and one point slot for the diagonal
   bool by_vertices; // quadratic simplices, with one point slot of moments at their nodes
   const void *x;
   void *y;

@@ -18,6 +18,7 @@ typedef struct {
   InvVector *parameter; // the application's
   InvReport *report;
   bool converged;
+  double first_unitless_norm; // or zero, where there is no need of it
   InvStatus status; // of a callback that failed
 } Driver;
 
@@ -74,14 +75,32 @@ static InvStatus check_iterations(const InvSearch *search) {
                   search->current.gradient_norm / search->initial.gradient_norm);
 }
 
+// The gradient's norm in the prior's standard deviations.
+static InvStatus measure_unitless(InvSearch *search, double *norm) {
+  INV_TRY(inv_prior_apply_covariance(search->model->prior, NORM_TOLERANCE, search->gradient,
+                                     search->trial));
+  *norm = sqrt(fabs(inv_vector_dot(search->gradient, search->trial)));
+  return INV_SUCCESS;
+}
+
+// A parameter in small units can make up all of the gradient's norm, and hide the others.
+static InvStatus judge(Driver *driver) {
+  InvSearch *search = &driver->search;
+  const double tolerance = search->settings->rel_tolerance;
+  double unitless = 0;
+  const bool small = search->current.gradient_norm <= tolerance * search->initial.gradient_norm;
+  if (small && driver->first_unitless_norm > 0) INV_TRY(measure_unitless(search, &unitless));
+  driver->converged =
+      (small && unitless <= 10 * tolerance * driver->first_unitless_norm) || cannot_fall(search);
+  return INV_SUCCESS;
+}
+
 // Tells everyone of a new point, and fails if the search may not go on from it.
 static InvStatus arrive(Driver *driver) {
   const InvSearch *search = &driver->search;
   const InvMapSettings *settings = search->settings;
   InvContext *context = search->model->context;
-  driver->converged =
-      search->current.gradient_norm <= settings->rel_tolerance * search->initial.gradient_norm ||
-      cannot_fall(search);
+  INV_TRY(judge(driver));
   inv_vector_copy(driver->parameter, 1, search->model->values);
   log_step(search);
   INV_TRY(inv_agree(context, write_report(driver)));
@@ -185,10 +204,13 @@ static InvStatus solve(InvPool *pool, InvModel *model, Driver *driver) {
                                   &search->current.gradient_norm));
   search->initial = search->current;
   search->iterations = search->settings->first_iteration;
-  if (search->settings->first_gradient_norm > 0)
+  if (search->settings->first_gradient_norm > 0) {
     search->initial.gradient_norm = search->settings->first_gradient_norm;
-  else
+  } else {
     INV_TRY(warn_of_unseen(search));
+    if (model->forward.parameter->block_count > 1)
+      INV_TRY(measure_unitless(search, &driver->first_unitless_norm));
+  }
   INV_TRY(inv_agree(model->context, inv_report_create(model->context, &driver->report)));
   INV_TRY(arrive(driver));
   return driver->converged ? INV_SUCCESS : recover(driver, iterate(pool, driver));

@@ -12,7 +12,8 @@ class Answers(CommandTest):
     def check(self, name, ranks):
         expected = json.loads((CASES / name / "expected.json").read_text())
         tolerance = expected["tolerance"]
-        summary = self.solve("run", "laplace.samples=0", case=CASES / name / "case.yaml", ranks=ranks)
+        summary = self.solve("run", "laplace.samples=0", case=CASES / name / "case.yaml",
+                             ranks=ranks)
         self.assertEqual(summary["dofs"], expected["dofs"])
         self.assertIs(summary["map"]["converged"], True)
         for section, key, bound in [("initial", "cost", "initial"), ("map", "cost", "map_cost"),

@@ -125,14 +125,14 @@ class Combinations(CommandTest):
         self.assert_close(found["k"]["posterior_std"], 1e-14, 1e-19)
 
     def test_parameters_of_very_different_sizes_both_converge(self):
-        # u = 2e-6 x / k. The residuals are those of the conditions for a minimum.
+        # u = 2e-6 x / k, and the gradient's norm sees k alone. The residuals are those of the
+        # conditions for a minimum.
         self.table("x,y,value", (1, 0.5, 4e7))
         self.table("x,y,value", (1, 0.5, 2.0), name="rate.csv")
         self.state_case(
             mesh=box("triangle", 2, 2), state=state(1, 0, "xmin"),
             parameter={"k": number(mean=1e-13, std=1e-13), "q": number(mean=1e6, std=1e6),
                        "b": number(std=1)},
-            map={"rel_tolerance": 0},  # the gradient's norm sees k alone
             residual=[{"domain": f"k * {LAPLACE}"}, {"boundary": "-2e-6 * p", "where": "xmax"}],
             observations=[*readings("u", 1e6),
                           {"of": "exp(q / 2e6) + 0 * b * u", "file": "rate.csv", "noise_std": 0.5},

@@ -93,7 +93,8 @@ class Resume(CommandTest):
         costs = rest["map"]["history"]["cost"]
         self.assertEqual(costs[:3], part["map"]["history"]["cost"])
         self.assertEqual(len(costs), rest["map"]["newton_iterations"] + 1)
-        self.assertLessEqual(rest["map"]["newton_iterations"], whole["map"]["newton_iterations"] + 1)
+        self.assertLessEqual(rest["map"]["newton_iterations"],
+                             whole["map"]["newton_iterations"] + 1)
         self.assertGreater(rest["map"]["cg_iterations"], part["map"]["cg_iterations"])
         self.assert_close(rest["probes"][0]["map"]["m"], whole["probes"][0]["map"]["m"], 1e-6)
 
@@ -118,7 +119,8 @@ class Resume(CommandTest):
 
     def test_changed_settings_are_worked_anew(self):
         self.solve("run", *chains(10))
-        for change, kept in (("mcmc.seed=2", 4), ("laplace.rank=2", 1), ("map.rel_tolerance=1e-9", 0)):
+        for change, kept in (("mcmc.seed=2", 4), ("laplace.rank=2", 1),
+                             ("map.rel_tolerance=1e-9", 0)):
             self.assertEqual(len(self.resume(*chains(10), change)["resumed"]), kept)
 
     def test_a_forgotten_setting_loses_no_chain(self):
@@ -128,7 +130,8 @@ class Resume(CommandTest):
         self.assertIn("chains", self.resume(*chains(10))["resumed"])
 
     def test_kills_at_random_moments_change_nothing(self):
-        sets = (*chains(300, ", adapt: false, step: 0.3"), "map.rel_tolerance=1e-10", "output.fields=false")
+        sets = (*chains(300, ", adapt: false, step: 0.3"), "map.rel_tolerance=1e-10",
+                "output.fields=false")
         whole = self.solve("run", *sets)
         shutil.rmtree(self.folder / "out")
         moments = random.Random(1)
@@ -156,7 +159,8 @@ class Resume(CommandTest):
     def test_another_problem_is_refused(self):
         earlier = self.solve("run")
         stored = (self.folder / "out/results.h5").read_bytes()
-        for change, part in (("mesh.box.upper=[1, 1.1]", "mesh"), ("parameter.m.prior.gamma=0.2", "model"),
+        for change, part in (("mesh.box.upper=[1, 1.1]", "mesh"),
+                             ("parameter.m.prior.gamma=0.2", "model"),
                              ("observations.0.noise_std=0.02", "data")):
             done = self.inverse(*RUN, "--resume", sets=[change], status=2)
             self.assertIn(f"differs in the {part};", done.stderr)
@@ -184,7 +188,8 @@ class Resume(CommandTest):
         path = self.folder / "out/results.h5"
         stored = path.read_bytes()
         for limit in (100, 3000, len(stored) // 2):
-            done = self.inverse(*RUN, "--resume", "--checkpoint", 0, status=1, preexec_fn=lambda size=limit:
+            done = self.inverse(*RUN, "--resume", "--checkpoint", 0, status=1,
+                                preexec_fn=lambda size=limit:
                                 resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
             self.assertRegex(done.stderr, r"^error: cannot write \S*results.h5: File too large\n$")
         (self.folder / "out/.results.partial").mkdir()
@@ -205,7 +210,8 @@ class Resume(CommandTest):
         for ranks in (1, 3):
             shutil.copy(STORED / "results.h5", self.folder / "out")
             rest = self.resume("mcmc.samples=12", ranks=ranks)
-            self.assertEqual(rest["resumed"], ["map", "eigenpairs", "variances", "predictions", "chains"])
+            self.assertEqual(rest["resumed"],
+                             ["map", "eigenpairs", "variances", "predictions", "chains"])
             self.assertEqual(rest["mcmc"]["samples"], 12)
             for key in ("map", "posterior_std"):
                 self.assert_close(rest["probes"][0][key]["m"], fresh["probes"][0][key]["m"], 1e-3)
