@@ -133,6 +133,7 @@ class Combinations(CommandTest):
             mesh=box("triangle", 2, 2), state=state(1, 0, "xmin"),
             parameter={"k": number(mean=1e-13, std=1e-13), "q": number(mean=1e6, std=1e6),
                        "b": number(std=1)},
+            map={"rel_tolerance": 1e-7},
             residual=[{"domain": f"k * {LAPLACE}"}, {"boundary": "-2e-6 * p", "where": "xmax"}],
             observations=[*readings("u", 1e6),
                           {"of": "exp(q / 2e6) + 0 * b * u", "file": "rate.csv", "noise_std": 0.5},
