@@ -87,7 +87,7 @@ static InvStatus descend(InvSearch *search, InvVector *step) {
 }
 
 static InvStatus propose(InvSearch *fine, Coarse *coarse) {
-  INV_TRY(inv_agree(fine->model->context, create_model(fine, coarse)));
+  INV_TRY(create_model(fine, coarse));
   INV_TRY(start(fine, coarse));
   INV_TRY(descend(&coarse->search, coarse->work));
   inv_vector_axpby(coarse->start_dual, 1, coarse->model->regularization_gradient, -1);

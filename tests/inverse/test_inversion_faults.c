@@ -5,6 +5,7 @@
 #include "support/suite.h"
 
 typedef struct {
+  int64_t side;
   InvMesh *mesh;
   InvPde *pde;
   InvPrior *prior;
@@ -18,7 +19,8 @@ typedef struct {
 } Objects;
 
 static InvStatus create_pde(Objects *objects) {
-  INV_TRY(inv_mesh_create_box(test_context(), "quadrilateral", (int64_t[]){2, 2}, NULL, NULL,
+  INV_TRY(inv_mesh_create_box(test_context(), "quadrilateral",
+                              (int64_t[]){objects->side, objects->side}, NULL, NULL,
                               &objects->mesh));
   INV_TRY(inv_pde_create(objects->mesh, &objects->pde));
   InvPde *pde = objects->pde;
@@ -51,6 +53,7 @@ static InvStatus invert(Objects *objects) {
   INV_TRY(inv_model_set(objects->model, "time.memory", "0"));
   INV_TRY(inv_model_set(objects->model, "map.gauss_newton_iterations", "0"));
   INV_TRY(inv_model_set(objects->model, "map.rel_tolerance", "0.01"));
+  INV_TRY(inv_model_set(objects->model, "map.coarse_dofs", "1"));
   INV_TRY(inv_observations_create(test_context(), "u + x * m", 3, &objects->table));
   INV_TRY(inv_observations_set(objects->table, "noise_std", "1"));
   for (int c = 0; c < 4; c++)
@@ -77,11 +80,10 @@ static InvStatus explore_posterior(Objects *objects) {
   return inv_mcmc_run(objects->mcmc, &objects->report);
 }
 
-static InvStatus invert_and_destroy(InvPool *pool) {
-  (void)pool;
-  Objects objects = {0};
+static InvStatus run_and_destroy(int64_t side, bool posterior) {
+  Objects objects = {.side = side};
   InvStatus status = invert(&objects);
-  if (!status) status = explore_posterior(&objects);
+  if (!status && posterior) status = explore_posterior(&objects);
   inv_mcmc_destroy(&objects.mcmc);
   inv_laplace_destroy(&objects.laplace);
   inv_prediction_destroy(&objects.prediction);
@@ -95,9 +97,20 @@ static InvStatus invert_and_destroy(InvPool *pool) {
   return status;
 }
 
+static InvStatus run_every_stage(InvPool *pool) {
+  (void)pool;
+  return run_and_destroy(2, true);
+}
+
+static InvStatus search_from_a_coarser_mesh(InvPool *pool) {
+  (void)pool;
+  return run_and_destroy(8, false);
+}
+
 static void any_allocation_may_fail(void **state) {
   (void)state;
-  assert_true(test_fail_allocations(invert_and_destroy, 53) > 100);
+  assert_true(test_fail_allocations(run_every_stage, 53) > 100);
+  assert_true(test_fail_allocations(search_from_a_coarser_mesh, 211) > 10);
 }
 
 INV_TEST_MAIN(cmocka_unit_test(any_allocation_may_fail))
