@@ -96,6 +96,7 @@ static InvStatus run_tasks(InvMeter *meter, InvTask task, void *self) {
 
 InvStatus inv_ensemble_share(InvContext *context, const char *label, int64_t count, InvTask task,
                              void *self) {
+  INV_TRY(inv_ensemble_agree(context, INV_SUCCESS));
   InvMeter meter = inv_meter_start(context, label, count);
   return inv_ensemble_agree(context, run_tasks(&meter, task, self));
 }
