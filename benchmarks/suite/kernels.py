@@ -14,23 +14,28 @@ ENERGY = 2 * (math.e - 1) * (math.sqrt(math.e) - 1)
 PEER_FLAGS = ["-O3 -march=native", "-O3 -march=native -ffast-math"]
 
 
-def time_dolfinx(bench: Bench, element: str, order: int, cells: int) -> float:
-    runs = [json.loads(bench.peer("dolfinx_assembly.py", element, order, cells, "--repeats=3",
-                                  f"--cflags={flags}")) for flags in PEER_FLAGS]
-    return float(min(run[kind]["us_per_element"] for run in runs for kind in ("native", "petsc")))
+def time_dolfinx(bench: Bench, element: str, order: int, cells: int, flags: str) -> float:
+    run = json.loads(bench.peer("dolfinx_assembly.py", element, order, cells, "--repeats=3",
+                                f"--cflags={flags}"))
+    return float(min(run[kind]["us_per_element"] for kind in ("native", "petsc")))
 
 
 def assembly(bench: Bench) -> None:
+    """The two programs run in turn, and each one's best counts."""
     for element, order, side, least in ASSEMBLIES:
         cells, name = side // 2 if bench.quick else side, f"{element} {order}"
-        ours = bench.program("bench_assembly", element, order, cells)
+        runs, peers = [bench.program("bench_assembly", element, order, cells)], []
+        for flags in PEER_FLAGS if bench.options.peers and not bench.quick else []:
+            peers.append(time_dolfinx(bench, element, order, cells, flags))
+            runs.append(bench.program("bench_assembly", element, order, cells))
+        ours = min(runs, key=lambda run: run["us_per_element"])
         bench.check(f"the energy of {name}", ours["energy"], ENERGY, 1e-6)
         seconds = 1e-6 * ours["us_per_element"] * ours["elements"]
         bench.record(name, ours["us_per_element"], "us/element",
                      bandwidth_share=16 * ours["nnz"] / seconds / bench.limits["bytes_per_second"])
-        if bench.options.peers and not bench.quick:
-            ratio = time_dolfinx(bench, element, order, cells) / ours["us_per_element"]
-            bench.record(f"{name} against DOLFINx", ratio, "times", least=least)
+        if peers:
+            bench.record(f"{name} against DOLFINx", min(peers) / ours["us_per_element"], "times",
+                         least=least, peer_us_per_element=min(peers))
 
 
 def product_flops(order: int) -> int:

@@ -80,6 +80,7 @@ INV_DEVICE void form(const InvFormArguments *a, InvTeam team) {
   }
   if (!a->store.magnitudes) return;
   INV_TEAM_FOR (team, part, 2) {
+    if (!part && !a->store.tensor.cell_slots) continue;
     const int64_t row = (int64_t)part * a->store.batches + team.batch;
     inv_lane_store(a->store.magnitudes + row * INV_BATCH + team.lane,
                    part ? store_point_values(a->store, team, a->points)

@@ -7,10 +7,17 @@
 #include "form/moments.h"
 #include "form/terms.h"
 
+// Cell values that come from the geometry alone need be stored only once.
+typedef struct {
+  InvForm whole, points; // the second, where there is one, leaves them out
+  bool has_points, filled;
+  double cell_magnitude;
+} Filler;
+
 // What fills the tensors.
 struct InvTensorSource {
-  unsigned slots; // that the coefficients read; the same on every rank
-  InvForm *forms; // one for each tensor
+  unsigned slots;  // that the coefficients read; the same on every rank
+  Filler *fillers; // one for each tensor
 };
 
 static InvStatus differentiate(InvPool *scratch, InvGraph *graph, const InvIntegrand *term,
@@ -63,7 +70,7 @@ static InvStatus allocate_tensor(InvPool *pool, InvPrecision precision, const In
 
 static InvStatus compile_store(InvPool *pool, InvPool *scratch, InvPullback *pullback,
                                const InvTensorPlan *plan, InvTensorStore store, InvForm *form) {
-  const int cells = plan->cell_slots.count, count = cells + plan->point_slots.count;
+  const int cells = store.tensor.cell_slots, count = cells + plan->point_slots.count;
   InvTapeOutput *outputs;
   int32_t *offsets;
   INV_TRY(INV_NEW(scratch, count, &outputs));
@@ -74,13 +81,25 @@ static InvStatus compile_store(InvPool *pool, InvPool *scratch, InvPullback *pul
   }
   INV_TRY(inv_form_compile(pool, pullback, count, outputs, form));
   for (int i = 0; i < count; i++) offsets[i] = outputs[i].offset;
-  store.point_slots = plan->point_slots.count;
-  store.cell_scale = store.point_scale = 1;
-  store.batches = form->league.batches;
   INV_TRY(INV_UPLOAD(pool, count, offsets, &store.offsets));
-  INV_TRY(INV_NEW_DEVICE(pool, 2 * (int64_t)store.batches * INV_BATCH, &store.magnitudes));
   form->arguments.store = store;
   return INV_SUCCESS;
+}
+
+static InvStatus compile_filler(InvPool *pool, InvPool *scratch, InvPullback *pullback,
+                                const InvTensorPlan *plan, InvTensorStore store, Filler *filler) {
+  store.point_slots = plan->point_slots.count;
+  store.cell_scale = store.point_scale = 1;
+  store.batches = pullback->patch->cells->batches;
+  INV_TRY(INV_NEW_DEVICE(pool, 2 * (int64_t)store.batches * INV_BATCH, &store.magnitudes));
+  INV_TRY(compile_store(pool, scratch, pullback, plan, store, &filler->whole));
+  unsigned slots = 0;
+  for (int i = 0; i < plan->cell_slots.count; i++)
+    slots |= inv_graph_slots(pullback->graph, plan->cell_slots.nodes[i]);
+  filler->has_points = slots == 1U << INV_SLOT_COLUMN;
+  if (!filler->has_points) return INV_SUCCESS;
+  store.tensor.cell_slots = 0;
+  return compile_store(pool, scratch, pullback, plan, store, &filler->points);
 }
 
 static InvStatus add_tensor(InvPool *pool, InvPool *scratch, InvIntegral *integral, InvPatch *patch,
@@ -91,7 +110,7 @@ static InvStatus add_tensor(InvPool *pool, InvPool *scratch, InvIntegral *integr
   INV_TRY(inv_tensor_plan(scratch, &pullback, coefficients, &plan));
   if (!plan.entry_count) return INV_SUCCESS;
   INV_TRY(INV_RESERVE(pool, bilinear->count + 1, &bilinear->tensors));
-  INV_TRY(INV_RESERVE(pool, bilinear->count + 1, &bilinear->source->forms));
+  INV_TRY(INV_RESERVE(pool, bilinear->count + 1, &bilinear->source->fillers));
   InvTensor *tensor = &bilinear->tensors[bilinear->count];
   tensor->patch = patch;
   InvTensorStore store = {.precision = bilinear->precision};
@@ -99,8 +118,8 @@ static InvStatus add_tensor(InvPool *pool, InvPool *scratch, InvIntegral *integr
   INV_TRY(allocate_tensor(pool, bilinear->precision, &plan, tensor));
   store.tensor = tensor->view;
   store.points = tensor->patch->rule.count;
-  return compile_store(pool, scratch, &pullback, &plan, store,
-                       &bilinear->source->forms[bilinear->count++]);
+  return compile_filler(pool, scratch, &pullback, &plan, store,
+                        &bilinear->source->fillers[bilinear->count++]);
 }
 
 static InvStatus create(InvPool *pool, InvIntegral *integral, InvBilinearSettings settings,
@@ -164,7 +183,7 @@ static double rescale(double scale, double size) {
 static void fit_single(InvBilinear *bilinear, const InvArguments *arguments, double largest) {
   bilinear->scale = rescale(bilinear->scale, largest);
   for (int t = 0; t < bilinear->count; t++) {
-    InvForm *form = &bilinear->source->forms[t];
+    InvForm *form = &bilinear->source->fillers[t].whole;
     InvTensorStore *store = &form->arguments.store;
     const double point_scale = rescale(store->point_scale, magnitude(form, true));
     const double cell_scale = bilinear->scale / point_scale;
@@ -175,15 +194,26 @@ static void fit_single(InvBilinear *bilinear, const InvArguments *arguments, dou
   }
 }
 
+// Returns the tensor's magnitude.
+static double fill(Filler *filler, const InvArguments *arguments) {
+  if (filler->filled && filler->has_points) {
+    filler->points.arguments.store.point_scale = filler->whole.arguments.store.point_scale;
+    inv_form_launch(&filler->points, arguments, NULL);
+  } else {
+    inv_form_launch(&filler->whole, arguments, NULL);
+    filler->cell_magnitude = magnitude(&filler->whole, false);
+    filler->filled = true;
+  }
+  return filler->cell_magnitude * magnitude(&filler->whole, true);
+}
+
 InvStatus inv_bilinear_update(InvBilinear *bilinear, const InvArguments *arguments) {
   InvContext *context = bilinear->context;
   const double start = inv_clock();
   double largest = 0;
   INV_TRY(inv_arguments_begin(context, arguments, bilinear->source->slots));
   for (int t = 0; t < bilinear->count; t++) {
-    InvForm *form = &bilinear->source->forms[t];
-    inv_form_launch(form, arguments, NULL);
-    const double size = magnitude(form, false) * magnitude(form, true);
+    const double size = fill(&bilinear->source->fillers[t], arguments);
     largest = isnan(size) ? INFINITY : fmax(largest, size);
   }
   InvStatus status = inv_all_reduce(context, INV_REAL64, 1, INV_MAX, &largest);
