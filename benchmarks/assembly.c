@@ -9,8 +9,8 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "assembly/matrix.h"
 #include "assembly/plan_kernels.h"
+#include "pde/matrix.h"
 
 enum { MAX_REPEATS = 1000 };
 

@@ -18,8 +18,8 @@ typedef enum {
 } Part;
 
 const char *part_name(Part part);
-// Not collective; it reads the files that the case names. Their paths, the order of keys, the
-// spelling of numbers and comments do not count.
+// Not collective; it reads the files that the case names. Their paths, the spelling of numbers,
+// comments, and the order of keys outside `parameter` and `predict` do not count.
 const char *fingerprint(const Case *problem, Part part);
 
 #endif

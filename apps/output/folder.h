@@ -1,4 +1,4 @@
-// The folder of a run's results. Every function is collective, and the first rank does the work.
+// The folder of a run's results. What can fail is collective, and the first rank does the work.
 #ifndef APP_OUTPUT_FOLDER_H
 #define APP_OUTPUT_FOLDER_H
 

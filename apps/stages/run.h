@@ -38,7 +38,7 @@ typedef struct {
 } Run;
 
 // Adds what the model gives at `run->parameter` to the summary and the folder: the probes, the
-// zones and constants, the fit of each table, the error against a truth, and the states.
+// zones and constants, the fit of each table, and the states.
 InvStatus run_report_findings(Run *run);
 // The summary's entry for a probe, once the findings are in it.
 cJSON *run_probe_entry(const Run *run, int probe);

@@ -6,8 +6,8 @@
 
 // A row of a cell has a start and a byte for each entry, in the first of these forms that fits:
 //   plain    start >= 0: the slot is start + byte.
-//   windows  ~start finds two slots in `extras`. The byte's high bit picks one, and the rest is
-//   added. listed   ~start finds INV_SLOTS_LISTED in `extras`, and the slots follow.
+//   windows  ~start finds two slots in `extras`. The byte's high bit picks one; the rest adds.
+//   listed   ~start finds INV_SLOTS_LISTED in `extras`, and the slots follow.
 enum {
   INV_SLOT_WINDOW = 128,
   INV_BYTE_MASKED = 255, // in all but the plain form

@@ -56,7 +56,7 @@ typedef struct {
   const double (*points)[3]; // in the reference cell
   const double *weights;     // positive; they add up to the reference cell's or facet's measure
   int line_count;            // for a tensor rule on a cell, x fastest; otherwise zero
-  const double *line_points, *line_weights;
+  const double *line_points;
 } InvRule;
 
 // Exact for polynomials of `degree`, on the cell if `facet` is negative.

@@ -94,7 +94,6 @@ InvStatus inv_rule_create(InvPool *pool, InvShape shape, int facet, int degree, 
     gauss_rule(side, 0, line);
     rule->line_count = side;
     rule->line_points = line->points;
-    rule->line_weights = line->weights;
   }
   return INV_SUCCESS;
 }

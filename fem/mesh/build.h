@@ -25,8 +25,8 @@ InvStatus inv_group_add(InvPool *pool, InvGroup *group, int32_t cell, unsigned m
 // The groups, and then the exterior at the index `group_count`.
 InvGroup *inv_mesh_group_at(InvMesh *mesh, int index);
 
-// Adds data of order 0 or 1 from `values[id][components]`, by the id of a cell or of a vertex.
 enum { INV_MAX_MESH_DATA = 64 }; // from a file
+// Adds data of order 0 or 1 from `values[id][components]`, by the id of a cell or of a vertex.
 InvStatus inv_mesh_attach_data(InvMesh *mesh, const char *name, int order, int components,
                                const double *values);
 // One cell's values, and how many there are for each cell of a block.

@@ -19,7 +19,7 @@ typedef struct {
   InvReport *report;
   bool converged;
   double first_unitless_norm; // or zero, where there is no need of it
-  InvStatus status; // of a callback that failed
+  InvStatus status;           // of a callback that failed
 } Driver;
 
 void inv_map_set_progress(InvModel *model, InvMapProgressFunction progress, void *user) {

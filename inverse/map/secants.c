@@ -29,13 +29,8 @@ InvStatus inv_pair_create(InvPool *pool, const InvLayout *layout, InvPair *pair)
 }
 
 void inv_pair_axpby(InvPair y, double a, InvPair x, double b) {
-  if (b == 0) {
-    inv_vector_copy(y.primal, a, x.primal);
-    inv_vector_copy(y.dual, a, x.dual);
-  } else {
-    inv_vector_axpby(y.primal, a, x.primal, b);
-    inv_vector_axpby(y.dual, a, x.dual, b);
-  }
+  inv_vector_axpby(y.primal, a, x.primal, b);
+  inv_vector_axpby(y.dual, a, x.dual, b);
 }
 
 InvStatus inv_secants_create(InvPool *pool, InvPrior *prior, double tolerance, int capacity,

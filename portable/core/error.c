@@ -1,4 +1,4 @@
-// Errors, the agreement on them, and the log.
+// Errors, and the agreement on them.
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -58,24 +58,4 @@ InvStatus inv_ensemble_agree(InvContext *context, InvStatus status) {
 
 const char *inv_context_error(const InvContext *context) {
   return context ? context->message : "there is no context";
-}
-
-void inv_context_set_log(InvContext *context, InvLogFunction log, void *user) {
-  context->log = log;
-  context->log_user = user;
-}
-
-void inv_context_set_stop(InvContext *context, InvStopFunction stop, void *user) {
-  context->stop = stop;
-  context->stop_user = user;
-}
-
-void inv_log(InvContext *context, InvLogLevel level, const char *format, ...) {
-  if (!context->log || context->rank != 0 || context->group != 0) return;
-  char line[INV_MESSAGE_SIZE];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(line, sizeof line, format, arguments);
-  va_end(arguments);
-  context->log(context->aside ? INV_LOG_DETAIL : level, line, context->log_user);
 }

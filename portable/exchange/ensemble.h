@@ -1,6 +1,6 @@
-// Work and data shared between the groups of an ensemble, whose layouts are alike. Every function
-// is collective over all the groups and starts with inv_ensemble_agree, where a group that has
-// failed alone meets the others.
+// Work and data shared between the groups of an ensemble, whose layouts are alike. What
+// communicates does so over all the groups and starts with inv_ensemble_agree, where a group that
+// has failed alone meets the others.
 #ifndef INV_EXCHANGE_ENSEMBLE_H
 #define INV_EXCHANGE_ENSEMBLE_H
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 // Lists breadth first the rows that `root` reaches, among those whose mark is 0, and marks them.
-static int32_t visit(InvPattern pattern, int32_t root, int32_t *marks, int32_t *queue) {
+static int32_t visit(InvRowPattern pattern, int32_t root, int32_t *marks, int32_t *queue) {
   int32_t count = 0;
   queue[count++] = root;
   marks[root] = 1;
@@ -18,7 +18,7 @@ static int32_t visit(InvPattern pattern, int32_t root, int32_t *marks, int32_t *
   return count;
 }
 
-InvStatus inv_order_by_levels(InvPool *pool, InvPattern pattern, int32_t *positions) {
+InvStatus inv_order_by_levels(InvPool *pool, InvRowPattern pattern, int32_t *positions) {
   int32_t *queue = NULL;
   INV_TRY(INV_NEW(pool, pattern.rows, &queue));
   int32_t *marks = positions;
@@ -70,7 +70,7 @@ static void order_by_sweep(int32_t rows, const double (*points)[3], int axis, Sw
   for (int32_t i = 0; i < rows; i++) positions[items[i].key[3]] = i;
 }
 
-static int32_t measure_band(InvPattern pattern, const int32_t *positions) {
+static int32_t measure_band(InvRowPattern pattern, const int32_t *positions) {
   int32_t widest = 0;
   for (int32_t row = 0; row < pattern.rows; row++)
     for (int32_t k = pattern.starts[row]; k < pattern.starts[row + 1]; k++) {
@@ -80,7 +80,7 @@ static int32_t measure_band(InvPattern pattern, const int32_t *positions) {
   return widest;
 }
 
-InvStatus inv_order_for_band(InvPool *pool, InvPattern pattern, const double (*points)[3],
+InvStatus inv_order_for_band(InvPool *pool, InvRowPattern pattern, const double (*points)[3],
                              int32_t *positions, int32_t *bandwidth) {
   SweepItem *items = NULL;
   int32_t *candidate = NULL;

@@ -7,12 +7,12 @@
 typedef struct {
   int32_t rows;
   const int32_t *starts, *columns;
-} InvPattern;
+} InvRowPattern;
 
 // Each gives the new position of every row. This is the reverse of Cuthill and McKee's order.
-InvStatus inv_order_by_levels(InvPool *pool, InvPattern pattern, int32_t *positions);
+InvStatus inv_order_by_levels(InvPool *pool, InvRowPattern pattern, int32_t *positions);
 // The narrowest of that order and of sweeps along the axes, which halve its band on a box.
-InvStatus inv_order_for_band(InvPool *pool, InvPattern pattern, const double (*points)[3],
+InvStatus inv_order_for_band(InvPool *pool, InvRowPattern pattern, const double (*points)[3],
                              int32_t *positions, int32_t *bandwidth);
 
 #endif

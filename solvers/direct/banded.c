@@ -24,7 +24,7 @@ typedef struct {
 
 // Scales the diagonal to 1, and the largest entry of a row without one, such as a constraint.
 static void equilibrate(Banded *banded) {
-  const InvPattern pattern = banded->matrix.pattern;
+  const InvRowPattern pattern = banded->matrix.pattern;
   const double *values = banded->matrix.values;
   for (int32_t row = 0; row < pattern.rows; row++) {
     const double diagonal = values[pattern.starts[row]];
@@ -54,7 +54,7 @@ static InvStatus clear_band(Banded *banded, int32_t height) {
 // whether the signs of `left` have kept a symmetric matrix symmetric.
 static bool fill_band(Banded *banded, int32_t diagonal) {
   const InvGathered *matrix = &banded->matrix;
-  const InvPattern pattern = matrix->pattern;
+  const InvRowPattern pattern = matrix->pattern;
   bool one_sign = true;
   for (int32_t row = 0; row < pattern.rows; row++) {
     const double left = banded->left[row];

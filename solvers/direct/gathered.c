@@ -23,7 +23,7 @@ static InvStatus gather_pattern(InvPool *pool, InvGathered *matrix) {
   share(context, &matrix->row_shares, MPI_INT32_T, starts + 1);
   share(context, &matrix->entry_shares, MPI_INT32_T, columns);
   for (int32_t row = 0; row < rows; row++) starts[row + 1] += starts[row];
-  matrix->pattern = (InvPattern){rows, starts, columns};
+  matrix->pattern = (InvRowPattern){rows, starts, columns};
   return INV_SUCCESS;
 }
 

@@ -8,7 +8,7 @@
 typedef struct {
   InvAssembled source;
   InvShares row_shares, entry_shares;
-  InvPattern pattern; // the diagonal entry is first in its row
+  InvRowPattern pattern; // the diagonal entry is first in its row
   double *values;
   int32_t *positions; // of the rows in the band
   int32_t bandwidth;

@@ -19,7 +19,7 @@ typedef struct {
 struct InvLinearSolver {
   InvPool *pool;
   InvSystem system;
-  InvPlan plan;
+  InvMethodPlan plan;
   Instance instances[INV_MOST_METHODS];
   int current;
   // A failure may be the fault of one trial point, so the preferred method gets another chance

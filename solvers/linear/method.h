@@ -1,4 +1,4 @@
-// The methods that solve a system, and the choice among them. Every function here is collective.
+// The methods that solve a system, and the choice among them. What can fail is collective.
 #ifndef INV_LINEAR_METHOD_H
 #define INV_LINEAR_METHOD_H
 
@@ -22,9 +22,9 @@ enum { INV_MOST_METHODS = 4 };
 typedef struct {
   int count;
   const InvMethod *methods[INV_MOST_METHODS];
-} InvPlan;
+} InvMethodPlan;
 
-InvStatus inv_plan_choose(InvSystem *system, InvPlan *plan);
+InvStatus inv_plan_choose(InvSystem *system, InvMethodPlan *plan);
 // Whether multigrid's coarsest level is small enough for an exact solve.
 bool inv_plan_factors_bottom(const InvFields *coarsest);
 

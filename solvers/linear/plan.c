@@ -86,13 +86,13 @@ static InvStatus check_method(const InvSystem *system, InvMethodChoice method) {
   return fault ? INV_FAIL(system->context, INV_ERROR_INPUT, "%s", fault) : INV_SUCCESS;
 }
 
-InvStatus inv_plan_choose(InvSystem *system, InvPlan *plan) {
+InvStatus inv_plan_choose(InvSystem *system, InvMethodPlan *plan) {
   const InvSolverSettings *settings = system->settings;
   InvMethodChoice method = settings->method;
   if (method == INV_METHOD_AUTO) INV_TRY(choose_method(system, &method));
   INV_TRY(check_method(system, method));
 
-  *plan = (InvPlan){0};
+  *plan = (InvMethodPlan){0};
   if (method == INV_METHOD_MULTIGRID && inv_system_order(system) > 0) {
     if (settings->precision == INV_PRECISION_MIXED)
       plan->methods[plan->count++] = &inv_method_mixed_multigrid;

@@ -1,5 +1,5 @@
 // A linear system as the methods share it: its linearization point, and its forms, each of which is
-// brought up to that point only when a solve needs it. Every function here is collective.
+// brought up to that point only when a solve needs it. What can fail is collective.
 #ifndef INV_LINEAR_SYSTEM_H
 #define INV_LINEAR_SYSTEM_H
 

@@ -5,7 +5,7 @@
 #include <HYPRE_parcsr_ls.h>
 
 #include "assembly/hypre_matrix.h"
-#include "assembly/matrix.h"
+#include "pde/matrix.h"
 #include "pde/pde.h"
 #include "support/faults.h"
 #include "support/suite.h"

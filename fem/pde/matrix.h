@@ -1,6 +1,6 @@
 // The insides of the public matrix.
-#ifndef INV_ASSEMBLY_MATRIX_H
-#define INV_ASSEMBLY_MATRIX_H
+#ifndef INV_PDE_MATRIX_H
+#define INV_PDE_MATRIX_H
 
 #include <inverse/matrix.h>
 

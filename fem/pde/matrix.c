@@ -1,4 +1,4 @@
-#include "assembly/matrix.h"
+#include "pde/matrix.h"
 
 #include <string.h>
 
