@@ -84,13 +84,6 @@ static InvStatus create_matrix(InvElliptic *elliptic, const InvPriorDescription 
   return INV_SUCCESS;
 }
 
-static InvStatus apply_diagonal(void *diagonal, InvTranspose transpose, const InvVector *x,
-                                InvVector *y) {
-  (void)transpose;
-  inv_vector_multiply(y, diagonal, x);
-  return INV_SUCCESS;
-}
-
 // By row sums, except on simplices of higher order, where some of those are not positive. There the
 // diagonal is scaled to the same total mass.
 static InvStatus lump_mass(InvElliptic *elliptic) {
@@ -104,7 +97,7 @@ static InvStatus lump_mass(InvElliptic *elliptic) {
   INV_TRY(inv_operator_apply(mass->product, INV_PLAIN, ones, sums));
   const double ratio = inv_vector_dot(ones, sums) / inv_vector_dot(ones, mass->diagonal);
   inv_vector_copy(mass->diagonal, positive ? 1 : ratio, positive ? sums : mass->diagonal);
-  mass->product = (InvOperator){apply_diagonal, mass->diagonal};
+  mass->product = inv_operator_from_diagonal(mass->diagonal);
   return INV_SUCCESS;
 }
 
@@ -127,7 +120,7 @@ InvStatus inv_elliptic_create(InvPool *pool, InvPde *pde, const InvPdeField *fie
                                  .layout = new->fields->layout,
                                  .precision = INV_DOUBLE,
                                  .matrix = new->mass.product,
-                                 .preconditioner = {apply_diagonal, new->jacobi},
+                                 .preconditioner = inv_operator_from_diagonal(new->jacobi),
                                  .scale = 1,
                                  .max_iterations = MAX_MASS_ITERATIONS};
   *elliptic = new;

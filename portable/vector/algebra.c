@@ -62,6 +62,10 @@ void inv_vector_multiply(InvVector *y, const InvVector *d, const InvVector *x) {
          &(InvOperands){.y = y->data, .x = x->data, .d = d->data});
 }
 
+void inv_vector_invert(InvVector *y) {
+  update(y, INV_KERNEL(inv_algebra_invert, y->precision), &(InvOperands){.y = y->data});
+}
+
 // A short group repeats its last vector, which is then in the cache, with a factor of zero.
 static InvGroupOperands group_of(const InvVector *y, int count, const double *a,
                                  InvVector *const *x) {

@@ -35,6 +35,7 @@ INV_DECLARE_KERNEL(inv_algebra_scale);
 INV_DECLARE_KERNEL(inv_algebra_convert);
 INV_DECLARE_KERNEL(inv_algebra_axpby);
 INV_DECLARE_KERNEL(inv_algebra_multiply);
+INV_DECLARE_KERNEL(inv_algebra_invert);
 INV_DECLARE_KERNEL(inv_algebra_add_group);
 INV_DECLARE_KERNEL(inv_algebra_dot);
 INV_DECLARE_KERNEL(inv_algebra_dot_group);

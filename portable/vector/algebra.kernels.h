@@ -34,6 +34,11 @@ INV_DEVICE void multiply(const InvOperands *o, int64_t i) {
 }
 INV_FOR_KERNEL(inv_algebra_multiply, InvOperands, multiply)
 
+INV_DEVICE void invert(const InvOperands *o, int64_t i) {
+  ((real *)o->y)[i] = entry(o->y, i) != 0 ? 1 / entry(o->y, i) : 0;
+}
+INV_FOR_KERNEL(inv_algebra_invert, InvOperands, invert)
+
 INV_DEVICE void add_group(const InvGroupOperands *o, int64_t i) {
   real sum = entry(o->y, i);
   for (int k = 0; k < INV_VECTOR_GROUP; ++k) sum += (real)o->a[k] * entry(o->x[k], i);

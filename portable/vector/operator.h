@@ -17,4 +17,7 @@ static inline InvStatus inv_operator_apply(InvOperator op, InvTranspose transpos
   return op.apply(op.self, transpose, x, y);
 }
 
+// The diagonal matrix of these entries, which are borrowed and may change between products.
+InvOperator inv_operator_from_diagonal(InvVector *entries);
+
 #endif

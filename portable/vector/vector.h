@@ -62,6 +62,7 @@ void inv_vector_copy(InvVector *y, double a, const InvVector *x);            // 
 void inv_vector_axpy(InvVector *y, double a, const InvVector *x);            // y += a x
 void inv_vector_axpby(InvVector *y, double a, const InvVector *x, double b); // y = a x + b y
 void inv_vector_multiply(InvVector *y, const InvVector *d, const InvVector *x);
+void inv_vector_invert(InvVector *y); // entry by entry; zeros stay
 // Copy between a vector's owned entries, block after block, and one block that holds them all.
 // They convert too.
 void inv_vector_pack(InvVector *packed, const InvVector *x);

@@ -1,6 +1,6 @@
 // Krylov iterations scaled by the diagonal, which is all that a mass matrix needs.
+#include "assembly/assembly.h"
 #include "linear/method.h"
-#include "multigrid/smoother.h"
 
 typedef struct {
   InvSystem *system;
@@ -9,28 +9,23 @@ typedef struct {
   InvKrylov krylov;
 } Jacobi;
 
-static InvStatus precondition(void *self, InvTranspose transpose, const InvVector *r,
-                              InvVector *z) {
-  (void)transpose;
-  inv_vector_multiply(z, ((const Jacobi *)self)->inverse, r);
-  return INV_SUCCESS;
-}
-
 static InvStatus create(InvPool *pool, InvSystem *system, void **self) {
   Jacobi *jacobi = NULL;
   INV_TRY(INV_NEW(pool, 1, &jacobi));
   jacobi->system = system;
-  jacobi->krylov = inv_method_krylov(pool, &system->exact, (InvOperator){precondition, jacobi});
   *self = jacobi;
   INV_TRY(inv_diagonal_create(pool, system->exact.bilinear, system->fields, &jacobi->diagonal));
-  return inv_vector_new(pool, system->fields->layout, INV_DOUBLE, &jacobi->inverse);
+  INV_TRY(inv_vector_new(pool, system->fields->layout, INV_DOUBLE, &jacobi->inverse));
+  jacobi->krylov =
+      inv_method_krylov(pool, &system->exact, inv_operator_from_diagonal(jacobi->inverse));
+  return INV_SUCCESS;
 }
 
 static InvStatus update(void *self) {
   Jacobi *jacobi = self;
   INV_TRY(inv_stored_form_refresh(&jacobi->system->exact));
   inv_diagonal_fill(jacobi->diagonal, jacobi->inverse);
-  inv_invert_entries(jacobi->inverse);
+  inv_vector_invert(jacobi->inverse);
   return INV_SUCCESS;
 }
 

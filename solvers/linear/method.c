@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "direct/direct.h"
-#include "multigrid/smoother.h"
 
 InvKrylov inv_method_krylov(InvPool *pool, InvStoredForm *form, InvOperator preconditioner) {
   return (InvKrylov){.pool = pool,
@@ -49,7 +48,7 @@ static InvStatus prove(InvPool *scratch, InvSystem *system, const InvSolve *solv
   if (!inv_method_is_suspect(solve, relative)) return INV_SUCCESS;
 
   INV_TRY(inv_system_copy_diagonal(scratch, system, &weights));
-  inv_invert_entries(weights);
+  inv_vector_invert(weights);
   inv_vector_multiply(r, weights, r);
   inv_vector_multiply(weights, weights, solve->b);
   if (!inv_method_is_suspect(solve, inv_vector_norm(r) / inv_vector_norm(weights)))

@@ -21,19 +21,12 @@ InvStatus inv_smoother_set_up(InvPool *pool, const InvLayout *layout, InvPrecisi
   return INV_SUCCESS;
 }
 
-static InvStatus apply_jacobi(void *inverse, InvTranspose transpose, const InvVector *x,
-                              InvVector *y) {
-  (void)transpose;
-  inv_vector_multiply(y, inverse, x);
-  return INV_SUCCESS;
-}
-
 // Starting from a residual in the operator's range gives every region its share, whatever the
 // contrast.
 static InvStatus estimate_by_lanczos(InvSmoother *s, InvVector *residual) {
   InvSpectrum spectrum;
   INV_TRY(inv_operator_apply(s->matrix, INV_PLAIN, s->noise, residual));
-  INV_TRY(inv_estimate_spectrum(s->matrix, (InvOperator){apply_jacobi, s->diagonal}, 1e-10,
+  INV_TRY(inv_estimate_spectrum(s->matrix, inv_operator_from_diagonal(s->diagonal), 1e-10,
                                 (InvVector *[]){residual, s->step, s->product}, &spectrum));
   s->largest = spectrum.highest;
   return INV_SUCCESS;
@@ -51,17 +44,11 @@ static InvStatus estimate_by_powers(InvSmoother *s, InvVector *iterate) {
   return INV_SUCCESS;
 }
 
-void inv_invert_entries(InvVector *vector) {
-  const InvInvertArguments invert = {vector->data};
-  inv_parallel_for(vector->layout->context, INV_KERNEL(inv_invert_diagonal, vector->precision),
-                   &invert, vector->layout->length);
-}
-
 InvStatus inv_smoother_update(InvSmoother *smoother, InvVector *work) {
   InvVector *diagonal = smoother->diagonal;
   inv_vector_zero_at(diagonal, smoother->essential);
   smoother->contrast = inv_vector_max_norm(diagonal);
-  inv_invert_entries(diagonal);
+  inv_vector_invert(diagonal);
   smoother->contrast *= inv_vector_max_norm(diagonal);
   smoother->largest = 0;
   if (smoother->symmetric) INV_TRY(estimate_by_lanczos(smoother, work));

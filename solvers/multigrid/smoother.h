@@ -18,9 +18,6 @@ typedef struct {
   double contrast; // of the diagonal's entries
 } InvSmoother;
 
-// Zeros stay.
-void inv_invert_entries(InvVector *vector);
-
 // These are collective. The caller has set the first five members.
 InvStatus inv_smoother_set_up(InvPool *pool, const InvLayout *layout, InvPrecision precision,
                               InvSmoother *smoother);

@@ -32,14 +32,8 @@ INV_DEVICE void further(const InvSmoothArguments *a, int64_t i) {
   take_step(a, i, (real)a->momentum * ((const real *)a->step)[i] + correction(a, i));
 }
 
-INV_DEVICE void invert(const InvInvertArguments *a, int64_t i) {
-  real *values = (real *)a->values;
-  values[i] = values[i] != 0 ? 1 / values[i] : 0;
-}
-
 INV_FOR_KERNEL(inv_smooth_start, InvSmoothArguments, start)
 INV_FOR_KERNEL(inv_smooth_once, InvSmoothArguments, once)
 INV_FOR_KERNEL(inv_smooth_first, InvSmoothArguments, first)
 INV_FOR_KERNEL(inv_smooth_second, InvSmoothArguments, second)
 INV_FOR_KERNEL(inv_smooth_further, InvSmoothArguments, further)
-INV_FOR_KERNEL(inv_invert_diagonal, InvInvertArguments, invert)

@@ -17,10 +17,4 @@ INV_DECLARE_KERNEL(inv_smooth_first);  // without momentum
 INV_DECLARE_KERNEL(inv_smooth_second); // after `start`, whose step is x itself
 INV_DECLARE_KERNEL(inv_smooth_further);
 
-typedef struct {
-  void *values;
-} InvInvertArguments;
-
-INV_DECLARE_KERNEL(inv_invert_diagonal); // zeros stay
-
 #endif

@@ -80,6 +80,23 @@ static void updates_match_the_host(void **state) {
   }
 }
 
+static void a_diagonal_and_its_inverse_cancel(void **state) {
+  (void)state;
+  const InvLayout *layout = make_layout();
+  for (int p = 0; p < 2; ++p) {
+    InvVector *x = random_vector(layout, PRECISIONS[p], 0);
+    InvVector *d = random_vector(layout, PRECISIONS[p], 1);
+    InvVector *y = random_vector(layout, PRECISIONS[p], 2);
+    const InvOperator diagonal = inv_operator_from_diagonal(d);
+    assert_ok(inv_operator_apply(diagonal, INV_PLAIN, x, y));
+    inv_vector_invert(d);
+    assert_ok(inv_operator_apply(diagonal, INV_TRANSPOSED, y, y));
+    inv_vector_axpy(y, -1, x);
+    // The norm covers the ghosts and the padding, whose zeros must have stayed.
+    assert_near(inv_vector_max_norm(y), 0, tolerance_of(PRECISIONS[p]));
+  }
+}
+
 static void operations_on_many_match_those_on_one(void **state) {
   (void)state;
   const InvLayout *layout = make_layout();
@@ -217,6 +234,7 @@ static void a_public_vector_outlives_its_model(void **state) {
 }
 
 INV_TEST_MAIN(cmocka_unit_test(updates_match_the_host),
+              cmocka_unit_test(a_diagonal_and_its_inverse_cancel),
               cmocka_unit_test(operations_on_many_match_those_on_one),
               cmocka_unit_test(max_norm_keeps_nan_from_any_rank),
               cmocka_unit_test(ghosts_go_to_and_from_their_owners),
