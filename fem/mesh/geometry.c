@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "exchange/collective.h"
 #include "mesh/build.h"
 
 void inv_cell_map_load(const InvMesh *mesh, int32_t cell, InvCellMap *map) {
@@ -156,4 +157,20 @@ InvBounds inv_part_bounds(const InvMesh *mesh, InvCellPart part) {
 InvBounds inv_cell_bounds(const void *mesh, int32_t cell) {
   return inv_part_bounds(mesh,
                          (InvCellPart){cell, inv_shape_mask(inv_mesh_cell_shape(mesh, cell))});
+}
+
+InvStatus inv_mesh_get_bounds(const InvMesh *mesh, double *lower, double *upper) {
+  InvBounds bounds = inv_bounds_empty();
+  for (int32_t cell = 0; cell < mesh->cell_count; cell++) {
+    const InvCellBlock *block = &mesh->blocks[inv_mesh_block_of(mesh, cell)];
+    const int count = inv_element_node_count(block->shape, block->geometry_order);
+    double nodes[INV_MAX_GEOMETRY_NODES][3];
+    inv_mesh_cell_nodes(mesh, cell, nodes);
+    for (int node = 0; node < count; node++) inv_bounds_include(&bounds, nodes[node]);
+  }
+  INV_TRY(inv_all_reduce(mesh->context, INV_REAL64, 3, INV_MIN, bounds.lower));
+  INV_TRY(inv_all_reduce(mesh->context, INV_REAL64, 3, INV_MAX, bounds.upper));
+  memcpy(lower, bounds.lower, sizeof *lower * mesh->dimension);
+  memcpy(upper, bounds.upper, sizeof *upper * mesh->dimension);
+  return INV_SUCCESS;
 }

@@ -1,4 +1,4 @@
-// The map of one cell from its reference cell, on the host.
+// The map of one cell from its reference cell, and bounding boxes, on the host.
 #ifndef INV_MESH_GEOMETRY_H
 #define INV_MESH_GEOMETRY_H
 

@@ -7,6 +7,8 @@
 
 #include "exchange/collective.h"
 #include "mesh/geometry.h"
+#include "mesh/nearest.h"
+#include "mesh/points.h"
 
 // A cell holds the points within this part of its size, and within the rounding of the coordinates.
 static const double cell_tolerance = 1e-9;
@@ -19,24 +21,6 @@ static double size_of(const InvBounds *bounds) {
   double size = 0;
   for (int d = 0; d < 3; d++) size += bounds->upper[d] - bounds->lower[d];
   return size;
-}
-
-static InvStatus check_points(InvContext *context, int64_t count, const double (*points)[3],
-                              int64_t *refused) {
-  for (int64_t p = 0; p < count; p++) {
-    if (inv_is_coordinate(points[p][0]) && inv_is_coordinate(points[p][1]) &&
-        inv_is_coordinate(points[p][2]))
-      continue;
-    *refused = p;
-    return INV_FAIL(context, INV_ERROR_INPUT,
-                    "a point's coordinates are not finite, or are beyond 1e30");
-  }
-  return INV_SUCCESS;
-}
-
-static InvStatus name_row(InvContext *context, InvStatus status, int64_t refused) {
-  if (status && refused >= 0) inv_error_prefix(context, "row %lld", (long long)refused + 1);
-  return status;
 }
 
 typedef struct {
@@ -118,7 +102,7 @@ static InvStatus locate(InvPool *pool, InvMesh *mesh, int64_t count, const doubl
   InvLocation *locations;
   *found = NULL;
   *found_count = 0;
-  INV_TRY(check_points(mesh->context, count, points, refused));
+  INV_TRY(inv_points_check(mesh->context, count, points, refused));
   INV_TRY(inv_pool_create_child(pool, &scratch));
   INV_TRY(INV_NEW(scratch, count, &ids));
   INV_TRY(INV_NEW(scratch, count, &locations));
@@ -150,104 +134,10 @@ InvStatus inv_mesh_locate_or_mark(InvPool *pool, InvMesh *mesh, int64_t count,
                                   InvLocation **found, bool *outside) {
   int64_t refused;
   const InvStatus status = locate(pool, mesh, count, points, found_count, found, &refused, outside);
-  return name_row(mesh->context, status, refused);
+  return inv_points_name_row(mesh->context, status, refused);
 }
 
 InvStatus inv_mesh_locate(InvPool *pool, InvMesh *mesh, int64_t count, const double (*points)[3],
                           int32_t *found_count, InvLocation **found) {
   return inv_mesh_locate_or_mark(pool, mesh, count, points, found_count, found, NULL);
-}
-
-InvStatus inv_mesh_get_bounds(const InvMesh *mesh, double *lower, double *upper) {
-  InvBounds bounds = inv_bounds_empty();
-  for (int32_t cell = 0; cell < mesh->cell_count; cell++) {
-    const InvCellBlock *block = &mesh->blocks[inv_mesh_block_of(mesh, cell)];
-    const int count = inv_element_node_count(block->shape, block->geometry_order);
-    double nodes[INV_MAX_GEOMETRY_NODES][3];
-    inv_mesh_cell_nodes(mesh, cell, nodes);
-    for (int node = 0; node < count; node++) inv_bounds_include(&bounds, nodes[node]);
-  }
-  INV_TRY(inv_all_reduce(mesh->context, INV_REAL64, 3, INV_MIN, bounds.lower));
-  INV_TRY(inv_all_reduce(mesh->context, INV_REAL64, 3, INV_MAX, bounds.upper));
-  memcpy(lower, bounds.lower, sizeof *lower * mesh->dimension);
-  memcpy(upper, bounds.upper, sizeof *upper * mesh->dimension);
-  return INV_SUCCESS;
-}
-
-typedef struct {
-  const InvMesh *mesh;
-  InvCellPart *parts;
-  double point[3];
-  double distance, position[3];
-  int64_t id; // of the nearest part's cell, which breaks ties
-} Nearest;
-
-static InvBounds bounds_of_part(const void *source, int32_t item) {
-  const Nearest *nearest = source;
-  return inv_part_bounds(nearest->mesh, nearest->parts[item]);
-}
-
-static void try_part(void *search, int32_t item) {
-  Nearest *nearest = search;
-  const InvCellPart part = nearest->parts[item];
-  const InvBounds bounds = bounds_of_part(nearest, item);
-  if (!inv_bounds_within(&bounds, nearest->point, nearest->distance * (1 + cell_tolerance))) return;
-  InvCellMap map;
-  double reference[3];
-  inv_cell_map_load(nearest->mesh, part.cell, &map);
-  const double distance = inv_cell_map_project(&map, part.mask, true, nearest->point, reference);
-  const int64_t id = nearest->mesh->cell_ids[part.cell];
-  if (distance > nearest->distance || (distance == nearest->distance && id > nearest->id)) return;
-  const InvMapped at = inv_cell_map_apply(&map, reference);
-  for (int d = 0; d < 3; d++) nearest->position[d] = map.origin[d] + at.position[d];
-  nearest->distance = distance;
-  nearest->id = id;
-}
-
-// Keeps, of all the ranks' answers, the nearest one with the lowest id.
-static InvStatus agree_on_nearest(InvPool *scratch, int64_t count, const Nearest *mine,
-                                  double (*positions)[3], double *distances) {
-  InvContext *context = inv_pool_context(scratch);
-  int64_t *ids;
-  INV_TRY(INV_NEW(scratch, count, &ids));
-  for (int64_t p = 0; p < count; p++) distances[p] = mine[p].distance;
-  INV_TRY(inv_all_reduce(context, INV_REAL64, count, INV_MIN, distances));
-  for (int64_t p = 0; p < count; p++)
-    ids[p] = mine[p].distance == distances[p] ? mine[p].id : INT64_MAX;
-  INV_TRY(inv_all_reduce(context, INV_INT64, count, INV_MIN, ids));
-  for (int64_t p = 0; p < count; p++)
-    for (int d = 0; d < 3; d++) positions[p][d] = mine[p].id == ids[p] ? mine[p].position[d] : 0;
-  return inv_all_reduce(context, INV_REAL64, 3 * count, INV_SUM, positions);
-}
-
-static InvStatus find_nearest(InvPool *scratch, const InvMesh *mesh, const char *where,
-                              int64_t count, const double (*points)[3], Nearest **mine) {
-  Nearest blank = {.mesh = mesh, .distance = INFINITY, .id = INT64_MAX};
-  int32_t part_count;
-  InvTree *tree;
-  int64_t refused = -1;
-  const InvStatus status = check_points(mesh->context, count, points, &refused);
-  INV_TRY(name_row(mesh->context, status, refused));
-  INV_TRY(inv_mesh_select_parts(scratch, mesh, where, 0, mesh->dimension - 1, &part_count,
-                                &blank.parts));
-  INV_TRY(inv_tree_create(scratch, part_count, bounds_of_part, &blank, &tree));
-  INV_TRY(INV_NEW(scratch, count, mine));
-  for (int64_t p = 0; p < count; p++) {
-    Nearest *nearest = &(*mine)[p];
-    *nearest = blank;
-    memcpy(nearest->point, points[p], sizeof(double) * mesh->dimension);
-    inv_tree_visit(tree, nearest->point, &nearest->distance, try_part, nearest);
-  }
-  return INV_SUCCESS;
-}
-
-InvStatus inv_mesh_nearest(InvMesh *mesh, const char *where, int64_t count,
-                           const double (*points)[3], double (*nearest)[3], double *distances) {
-  InvPool *scratch;
-  Nearest *mine = NULL;
-  INV_TRY(inv_pool_create_child(mesh->pool, &scratch));
-  InvStatus status = find_nearest(scratch, mesh, where, count, points, &mine);
-  if (!status) status = agree_on_nearest(scratch, count, mine, nearest, distances);
-  inv_pool_release(&scratch);
-  return status;
 }

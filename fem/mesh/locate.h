@@ -25,10 +25,4 @@ InvStatus inv_mesh_locate_or_mark(InvPool *pool, InvMesh *mesh, int64_t count,
                                   const double (*points)[3], int32_t *found_count,
                                   InvLocation **found, bool *outside);
 
-// Collective, with the same list on every rank. The nearest point to each one on a union of groups
-// of facets, edges or points, or on the whole boundary, and the distance to it. `nearest` may be
-// `points`.
-InvStatus inv_mesh_nearest(InvMesh *mesh, const char *where, int64_t count,
-                           const double (*points)[3], double (*nearest)[3], double *distances);
-
 #endif

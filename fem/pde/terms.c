@@ -1,6 +1,7 @@
 // The terms of the residual and of other integrals.
 #include <string.h>
 
+#include "mesh/nearest.h"
 #include "pde/statement.h"
 
 InvStatus inv_pde_check_groups(const InvPde *pde, const char *where, int lowest, int highest) {

@@ -1,4 +1,5 @@
 #include "misfit/stations.h"
+#include "mesh/nearest.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -3,6 +3,7 @@
 
 #include "exchange/collective.h"
 #include "mesh/locate.h"
+#include "mesh/nearest.h"
 #include "support/sample_meshes.h"
 #include "support/suite.h"
 

@@ -5,6 +5,7 @@
 
 #include "mesh/input/formats.h"
 #include "mesh/locate.h"
+#include "mesh/nearest.h"
 #include "support/faults.h"
 #include "support/sample_meshes.h"
 #include "support/suite.h"
