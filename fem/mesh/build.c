@@ -108,13 +108,3 @@ InvStatus inv_group_add(InvPool *pool, InvGroup *group, int32_t cell, unsigned m
 InvGroup *inv_mesh_group_at(InvMesh *mesh, int index) {
   return index < mesh->group_count ? &mesh->groups[index] : &mesh->exterior;
 }
-
-int inv_cell_data_width(const InvCellData *data, InvShape shape) {
-  return inv_element_node_count(shape, data->order) * data->components;
-}
-
-double *inv_cell_data_at(const InvMesh *mesh, const InvCellData *data, int32_t cell) {
-  const int b = inv_mesh_block_of(mesh, cell);
-  const InvCellBlock *block = &mesh->blocks[b];
-  return data->values[b] + (int64_t)(cell - block->first) * inv_cell_data_width(data, block->shape);
-}

@@ -29,8 +29,5 @@ enum { INV_MAX_MESH_DATA = 64 }; // from a file
 // Adds data of order 0 or 1 from `values[id][components]`, by the id of a cell or of a vertex.
 InvStatus inv_mesh_attach_data(InvMesh *mesh, const char *name, int order, int components,
                                const double *values);
-// One cell's values, and how many there are for each cell of a block.
-double *inv_cell_data_at(const InvMesh *mesh, const InvCellData *data, int32_t cell);
-int inv_cell_data_width(const InvCellData *data, InvShape shape);
 
 #endif

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "exchange/collective.h"
-#include "mesh/build.h"
 
 void inv_cell_map_load(const InvMesh *mesh, int32_t cell, InvCellMap *map) {
   const InvCellBlock *block = &mesh->blocks[inv_mesh_block_of(mesh, cell)];

@@ -1,8 +1,8 @@
 // Questions about a mesh and its cells.
+#include "mesh/mesh.h"
+
 #include <math.h>
 #include <string.h>
-
-#include "mesh/build.h"
 
 void inv_mesh_destroy(InvMesh **mesh) {
   if (!mesh || !*mesh) return;
@@ -76,4 +76,14 @@ double inv_mesh_cell_diameter(const InvMesh *mesh, int32_t cell) {
       if (square > longest) longest = square;
     }
   return sqrt(longest);
+}
+
+int inv_cell_data_width(const InvCellData *data, InvShape shape) {
+  return inv_element_node_count(shape, data->order) * data->components;
+}
+
+double *inv_cell_data_at(const InvMesh *mesh, const InvCellData *data, int32_t cell) {
+  const int b = inv_mesh_block_of(mesh, cell);
+  const InvCellBlock *block = &mesh->blocks[b];
+  return data->values[b] + (int64_t)(cell - block->first) * inv_cell_data_width(data, block->shape);
 }

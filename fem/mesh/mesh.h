@@ -122,6 +122,9 @@ double inv_mesh_cell_diameter(const InvMesh *mesh, int32_t cell);
 
 // The node (order 1) or cell (order 0) data of a name. The error lists the names that there are.
 InvStatus inv_mesh_find_data(const InvMesh *mesh, const char *name, const InvCellData **data);
+// One cell's values, and how many there are for each cell of a block.
+double *inv_cell_data_at(const InvMesh *mesh, const InvCellData *data, int32_t cell);
+int inv_cell_data_width(const InvCellData *data, InvShape shape);
 
 // This rank's part of a union of groups, ascending. A null `where` selects every cell, or every
 // exterior facet. A facet between two cells goes to the one with the lower id. Not collective.

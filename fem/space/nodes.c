@@ -4,8 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "mesh/build.h"
-
 typedef struct {
   InvPool *scratch;
   int order, components;
