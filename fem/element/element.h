@@ -10,7 +10,8 @@
 
 typedef enum { INV_TRIANGLE, INV_QUADRILATERAL, INV_TETRAHEDRON, INV_HEXAHEDRON } InvShape;
 
-enum { INV_SHAPE_COUNT = 4, INV_MAX_VERTICES = 8, INV_MAX_ORDER = 4, INV_MAX_NODES = 125 };
+enum { INV_SHAPE_COUNT = 4, INV_MAX_VERTICES = 8, INV_MAX_FACETS = 6 };
+enum { INV_MAX_ORDER = 4, INV_MAX_NODES = 125 };
 
 const char *inv_shape_name(InvShape shape);
 InvStatus inv_shape_from_name(InvContext *context, const char *name, InvShape *shape);

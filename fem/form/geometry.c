@@ -3,16 +3,14 @@
 #include <float.h>
 #include <math.h>
 
-enum { MAX_GEOMETRY_NODES = 27 };
-
 // The geometry's reference element, and one cell at a time.
 typedef struct {
   const InvMesh *mesh;
   const InvCellBlock *block;
   int node_count;
-  double reference[MAX_GEOMETRY_NODES][3];
+  double reference[INV_MAX_GEOMETRY_NODES][3];
   int axis_ends[3]; // the nodes at the unit vectors
-  double nodes[MAX_GEOMETRY_NODES][3];
+  double nodes[INV_MAX_GEOMETRY_NODES][3];
   double jacobian[3][3]; // at the first vertex, as if the cell were affine; the identity beyond
 } Cell;
 
@@ -121,7 +119,7 @@ static int compute(const Cell *cell, int32_t index, bool active, InvCellQuantity
 }
 
 static InvStatus create_table(InvCells *cells, InvCellQuantity quantity, InvCellTable *table) {
-  double own[3 * MAX_GEOMETRY_NODES], *values;
+  double own[3 * INV_MAX_GEOMETRY_NODES], *values;
   Cell cell = start_cells(cells);
   visit(&cell, inv_cells_at(cells, 0));
   const int64_t width = compute(&cell, inv_cells_at(cells, 0), true, quantity, own);

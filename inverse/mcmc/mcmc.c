@@ -49,7 +49,7 @@ static const InvSetting SETTINGS[] = {
     {"kernel", INV_SETTING_CHOICE, offsetof(InvMcmcSettings, kernel), 0, 0, KERNELS},
     SETTING(samples, INTEGER, 1, INT_MAX),
     SETTING(burn_in, INTEGER, 0, INT_MAX),
-    SETTING(chains, INTEGER, 1, 1e5),
+    SETTING(chains, INTEGER, 1, INV_MOST_CHAINS),
     SETTING(seed, INTEGER, 0, INT_MAX),
     SETTING(step, NUMBER, 1e-8, 1),
     SETTING(adapt, BOOL, 0, 0),

@@ -9,6 +9,8 @@
 #include "posterior/outcome.h"
 #include "posterior/readout.h"
 
+enum { INV_MOST_CHAINS = 100000 };
+
 typedef enum { INV_MCMC_PCN, INV_MCMC_GPCN, INV_MCMC_MALA } InvMcmcKernel;
 
 typedef struct {

@@ -10,7 +10,7 @@ static const char KERNEL[] = "mcmc/state/kernel", SEED[] = "mcmc/state/seed",
                   CHAINS[] = "mcmc/chains", BURN_IN[] = "mcmc/burn_in", STEPS[] = "mcmc/steps",
                   ORIGIN[] = "mcmc/state/origin";
 
-enum { CHAIN_VECTORS = 3, TALLY_NUMBERS = 3, BATCH_NUMBERS = 3, MOST_CHAINS = 100000 };
+enum { CHAIN_VECTORS = 3, TALLY_NUMBERS = 3, BATCH_NUMBERS = 3 };
 static const char *const VECTORS[CHAIN_VECTORS] = {"mcmc/state/deviation", "mcmc/state/sum",
                                                    "mcmc/state/squares"};
 _Static_assert(sizeof(InvBatch) == BATCH_NUMBERS * sizeof(double), "a batch is stored as it is");
@@ -99,7 +99,7 @@ static InvStatus load_settings(InvStore *store, InvMcmc *mcmc) {
                     "the stored chains need their Laplace approximation");
   INV_TRY(inv_store_get_integer(store, SEED, 0, INT_MAX, &seed));
   INV_TRY(inv_store_get_integer(store, ADAPT, 0, 1, &adapt));
-  INV_TRY(inv_store_get_integer(store, CHAINS, 1, MOST_CHAINS, &chains));
+  INV_TRY(inv_store_get_integer(store, CHAINS, 1, INV_MOST_CHAINS, &chains));
   INV_TRY(inv_store_get_integer(store, BURN_IN, 0, INT_MAX, &burn_in));
   INV_TRY(inv_store_get_integer(store, STEPS, 0, burn_in + INT_MAX, &mcmc->steps));
   settings->kernel = (InvMcmcKernel)kernel;

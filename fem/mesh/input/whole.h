@@ -4,8 +4,6 @@
 
 #include "mesh/input/draft.h"
 
-enum { INV_MAX_FACETS = 6 };
-
 // A cell's id is its place among the draft's elements, and a vertex's its place among the nodes.
 typedef struct {
   InvDraft *draft;
