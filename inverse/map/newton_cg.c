@@ -77,10 +77,10 @@ static double find_room(InvPair step, InvPair direction, double radius) {
   return left / (sp + sqrt(sp * sp + pp * left));
 }
 
-// The length of a step along the direction. It sets the task's end if it is the last one.
+// The length of a step along the direction. It marks the task as truncated unless it is CG's own.
 static double choose_length(InvCgTask *task, double size, double curvature, double room) {
   if (curvature > 0 && size / curvature < room) return size / curvature;
-  task->end = curvature > 0 ? INV_CG_BOUNDARY : INV_CG_NEGATIVE_CURVATURE;
+  task->truncated = true;
   if (isfinite(room)) return room;
   return task->iterations == 1 ? 1 : 0;
 }
@@ -99,9 +99,10 @@ InvStatus inv_newton_cg_solve(InvNewtonCg *cg, const InvVector *b, InvCgTask *ta
   const double enough = task->enough * inv_vector_norm(b);
   task->iterations = 0;
   task->change = 0;
-  for (task->end = INV_CG_CONVERGED; size > target;) {
+  task->truncated = false;
+  while (size > target) {
     if (task->iterations == cg->model->settings.map.max_cg_iterations) {
-      task->end = INV_CG_CUT_SHORT;
+      task->truncated = true;
       break;
     }
     inv_pair_axpby(cg->direction, 1, cg->descent, size / last_size);
@@ -112,12 +113,12 @@ InvStatus inv_newton_cg_solve(InvNewtonCg *cg, const InvVector *b, InvCgTask *ta
         choose_length(task, size, curvature, find_room(step, cg->direction, task->radius));
     inv_pair_axpby(step, length, cg->direction, 1);
     task->change += length * (length * curvature / 2 - size);
-    if (task->end != INV_CG_CONVERGED) break;
+    if (task->truncated) break;
     INV_TRY(advance_residual(cg, task->iterations - 1, size, length));
     if (inv_vector_norm(cg->residual) <= enough) break;
     last_size = size;
     INV_TRY(precondition(cg, &size));
-    if (drop_if_indefinite(cg, size)) task->end = INV_CG_CUT_SHORT;
+    if (drop_if_indefinite(cg, size)) task->truncated = true;
   }
   return INV_SUCCESS;
 }

@@ -12,13 +12,6 @@
 
 typedef struct InvNewtonCg InvNewtonCg;
 
-typedef enum {
-  INV_CG_CONVERGED,
-  INV_CG_NEGATIVE_CURVATURE,
-  INV_CG_BOUNDARY,
-  INV_CG_CUT_SHORT
-} InvCgEnd;
-
 typedef struct {
   InvHessianKind kind;
   double forcing; // the fall of the preconditioned residual's norm
@@ -26,7 +19,7 @@ typedef struct {
   bool recycle;   // whether the Hessian is still near those of the earlier solves
   double radius;  // of a trust region in the norm of R, or infinity
 
-  InvCgEnd end;
+  bool truncated; // by negative curvature, the radius, the iteration limit or a bad preconditioner
   int iterations;
   double change; // of the cost's quadratic model
 } InvCgTask;

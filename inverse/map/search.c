@@ -113,7 +113,7 @@ static InvStatus solve_newton(InvSearch *search, const InvVector *b, InvCgTask *
   INV_TRY(inv_newton_cg_solve(search->cg, b, task, search->step));
   search->step_cg_iterations += task->iterations;
   search->cg_iterations += task->iterations;
-  search->decrement = task->end == INV_CG_CONVERGED ? -task->change : INFINITY;
+  search->decrement = task->truncated ? INFINITY : -task->change;
   return INV_SUCCESS;
 }
 

@@ -18,10 +18,6 @@ static uint64_t stream_of(int chain, int64_t step) {
   return (uint64_t)(chain + 1) << STEP_BITS | (uint64_t)step;
 }
 
-static bool owns(const InvMcmc *mcmc, int chain) {
-  return inv_ensemble_owner(mcmc->model->context, chain) == mcmc->model->context->group;
-}
-
 // The model is at the chain's point.
 static InvStatus observe(const InvMcmc *mcmc, InvChain *chain) {
   const InvModel *model = mcmc->model;
@@ -100,20 +96,20 @@ InvStatus inv_mcmc_make_room(InvMcmc *mcmc) {
   INV_TRY(inv_proposer_create(pool, model, reference, settings->kernel == INV_MCMC_MALA,
                               (uint64_t)settings->seed, &mcmc->proposer));
   for (int c = 0; c < settings->chains; c++)
-    if (owns(mcmc, c)) INV_TRY(create_chain(mcmc, c));
+    if (inv_mcmc_owns(mcmc, c)) INV_TRY(create_chain(mcmc, c));
   return INV_SUCCESS;
 }
 
 InvStatus inv_mcmc_start(InvMcmc *mcmc) {
   INV_TRY(inv_mcmc_make_room(mcmc));
   for (int c = 0; c < mcmc->settings.chains; c++)
-    if (owns(mcmc, c)) INV_TRY(start_chain(mcmc, c));
+    if (inv_mcmc_owns(mcmc, c)) INV_TRY(start_chain(mcmc, c));
   return INV_SUCCESS;
 }
 
 InvStatus inv_mcmc_revisit(InvMcmc *mcmc) {
   for (int c = 0; c < mcmc->settings.chains; c++) {
-    if (!owns(mcmc, c)) continue;
+    if (!inv_mcmc_owns(mcmc, c)) continue;
     INV_TRY(inv_proposer_evaluate(&mcmc->proposer, &mcmc->chains[c].point));
     INV_TRY(observe(mcmc, &mcmc->chains[c]));
   }
@@ -171,7 +167,7 @@ InvStatus inv_mcmc_advance(InvMcmc *mcmc) {
   InvMeter meter = inv_meter_start(mcmc->model->context, "steps of each chain", end - first);
   while (mcmc->steps < end) {
     for (int c = 0; c < settings->chains; c++)
-      if (owns(mcmc, c)) INV_TRY(step_chain(mcmc, c));
+      if (inv_mcmc_owns(mcmc, c)) INV_TRY(step_chain(mcmc, c));
     if (++mcmc->steps < end) INV_TRY(confer(mcmc, &meter, mcmc->steps - first));
   }
   return INV_SUCCESS;

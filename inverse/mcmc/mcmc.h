@@ -4,6 +4,7 @@
 
 #include <inverse/mcmc.h>
 
+#include "exchange/ensemble.h"
 #include "mcmc/proposer.h"
 #include "mcmc/trace.h"
 #include "posterior/outcome.h"
@@ -63,6 +64,11 @@ struct InvMcmc {
   InvChain *chains;
   InvTrace *traces;
 };
+
+// Whether this rank's group runs a chain.
+static inline bool inv_mcmc_owns(const InvMcmc *mcmc, int chain) {
+  return inv_ensemble_owner(mcmc->model->context, chain) == mcmc->model->context->group;
+}
 
 // Of each chain.
 static inline int64_t inv_mcmc_sample_count(const InvMcmc *mcmc) {

@@ -113,7 +113,8 @@ static InvStatus get_moments(InvMcmc *mcmc, InvPool *pool, InvVector *mean, InvV
     return INV_FAIL(context, INV_ERROR_INPUT, "the chains have no samples yet");
   inv_vector_zero(mean);
   inv_vector_zero(std);
-  for (int c = context->group; c < mcmc->settings.chains; c += context->groups) {
+  for (int c = 0; c < mcmc->settings.chains; c++) {
+    if (!inv_mcmc_owns(mcmc, c)) continue;
     inv_vector_axpy(mean, 1 / count, mcmc->chains[c].sum);
     inv_vector_axpy(std, 1 / count, mcmc->chains[c].squares);
   }

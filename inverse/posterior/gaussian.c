@@ -10,30 +10,20 @@ InvStatus inv_gaussian_create(InvPool *pool, InvPrior *prior, InvEigenpairs pair
   return inv_vector_new(pool, prior->layout, INV_DOUBLE, &gaussian->work);
 }
 
-static void measure(const InvGaussian *gaussian, InvVector *const *tests, const InvVector *x,
-                    double *weights) {
-  if (gaussian->pairs.count) inv_vector_dot_many(x, gaussian->pairs.count, tests, weights);
-}
-
-static void combine(const InvGaussian *gaussian, InvVector *const *parts, const double *weights,
-                    InvVector *y) {
-  if (gaussian->pairs.count) inv_vector_add_many(y, gaussian->pairs.count, weights, parts);
-}
-
 // `share` is 1 with the eigenvectors' part of the covariance, and 0 without.
 static InvStatus apply(const InvGaussian *gaussian, double share, const InvVector *x,
                        InvVector *y) {
   const InvEigenpairs *pairs = &gaussian->pairs;
   double *removed = gaussian->weights[0], *added = gaussian->weights[1];
-  measure(gaussian, pairs->vectors, x, removed);
+  inv_vector_dot_many(x, pairs->count, pairs->vectors, removed);
   for (int i = 0; i < pairs->count; i++) removed[i] = -removed[i];
   inv_vector_copy(gaussian->work, 1, x);
-  combine(gaussian, pairs->duals, removed, gaussian->work);
+  inv_vector_add_many(gaussian->work, pairs->count, removed, pairs->duals);
   INV_TRY(inv_prior_apply_covariance(gaussian->prior, gaussian->tolerance, gaussian->work, y));
-  measure(gaussian, pairs->duals, y, added);
+  inv_vector_dot_many(y, pairs->count, pairs->duals, added);
   for (int i = 0; i < pairs->count; i++)
     added[i] = -added[i] - share * removed[i] / (1 + pairs->values[i]);
-  combine(gaussian, pairs->vectors, added, y);
+  inv_vector_add_many(y, pairs->count, added, pairs->vectors);
   return INV_SUCCESS;
 }
 
@@ -51,9 +41,9 @@ static InvStatus draw(const InvGaussian *gaussian, double share, uint64_t seed, 
   const InvEigenpairs *pairs = &gaussian->pairs;
   double *weights = gaussian->weights[0];
   INV_TRY(inv_prior_draw(gaussian->prior, seed, stream, gaussian->tolerance, sample));
-  measure(gaussian, pairs->duals, sample, weights);
+  inv_vector_dot_many(sample, pairs->count, pairs->duals, weights);
   for (int i = 0; i < pairs->count; i++) weights[i] *= share / sqrt(1 + pairs->values[i]) - 1;
-  combine(gaussian, pairs->vectors, weights, sample);
+  inv_vector_add_many(sample, pairs->count, weights, pairs->vectors);
   return INV_SUCCESS;
 }
 
@@ -70,11 +60,11 @@ InvStatus inv_gaussian_draw_remainder(const InvGaussian *gaussian, uint64_t seed
 double inv_gaussian_excess(const InvGaussian *gaussian, const InvVector *x, InvVector *gradient) {
   const InvEigenpairs *pairs = &gaussian->pairs;
   double *weights = gaussian->weights[0], sum = 0;
-  measure(gaussian, pairs->duals, x, weights);
+  inv_vector_dot_many(x, pairs->count, pairs->duals, weights);
   for (int i = 0; i < pairs->count; i++) {
     sum += pairs->values[i] * weights[i] * weights[i];
     weights[i] *= -pairs->values[i];
   }
-  if (gradient) combine(gaussian, pairs->duals, weights, gradient);
+  if (gradient) inv_vector_add_many(gradient, pairs->count, weights, pairs->duals);
   return sum / 2;
 }

@@ -1,21 +1,7 @@
 #include "exchange/rows.h"
 
 #include "core/groups.h"
-
-static InvStatus upload_weights(InvPool *pool, InvPool *temporaries, int32_t terms,
-                                const int32_t *order, const double *weights, InvPrecision precision,
-                                InvRows *rows) {
-  const size_t size = inv_precision_size(precision);
-  void *ordered = NULL;
-  INV_TRY(inv_pool_allocate(temporaries, terms, size, &ordered));
-  for (int32_t k = 0; k < terms; ++k) {
-    if (precision == INV_SINGLE)
-      ((float *)ordered)[k] = (float)weights[order[k]];
-    else
-      ((double *)ordered)[k] = weights[order[k]];
-  }
-  return inv_pool_upload(pool, terms, size, ordered, &rows->weights);
-}
+#include "device/reals.h"
 
 InvStatus inv_rows_create(InvPool *pool, int32_t terms, const int32_t *rows, const int32_t *columns,
                           const double *weights, InvPrecision precision, InvRows *created) {
@@ -25,8 +11,12 @@ InvStatus inv_rows_create(InvPool *pool, int32_t terms, const int32_t *rows, con
   InvGroups groups;
   INV_TRY(inv_pool_create_child(pool, &temporaries));
   INV_TRY(inv_groups_create(temporaries, terms, rows, &groups));
-  if (weights)
-    INV_TRY(upload_weights(pool, temporaries, terms, groups.items, weights, precision, created));
+  if (weights) {
+    double *ordered = NULL;
+    INV_TRY(INV_NEW(temporaries, terms, &ordered));
+    for (int32_t k = 0; k < terms; ++k) ordered[k] = weights[groups.items[k]];
+    INV_TRY(inv_upload_reals(pool, precision, terms, ordered, &created->weights));
+  }
   for (int32_t k = 0; columns && k < terms; ++k) groups.items[k] = columns[groups.items[k]];
   created->count = groups.count;
   INV_TRY(INV_UPLOAD(pool, groups.count, groups.keys, &created->positions));
