@@ -2,9 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/report.h"
 #include "device/device.h"
-#include "exchange/collective.h"
 
 static double start_launch(InvDevice *device) {
   ++device->counters.launches;
@@ -133,22 +131,4 @@ void inv_device_zero(InvContext *context, void *device, size_t bytes) {
     driver->fill(context->device->card, device, 0, bytes);
   else
     inv_host_zero(context->device, device, bytes);
-}
-
-static InvStatus fill_counters(InvPool *temporaries, InvReport *report) {
-  static const char *const names[] = {"launches",     "synchronizations",   "allocations", "copies",
-                                      "copied_bytes", "largest_copy_bytes", "peak_bytes"};
-  InvContext *context = inv_pool_context(temporaries);
-  const InvCounters *own = &context->device->counters;
-  int64_t counts[] = {own->launches,     own->synchronizations,   own->allocations, own->copies,
-                      own->copied_bytes, own->largest_copy_bytes, own->peak_bytes};
-  const int count = sizeof counts / sizeof *counts;
-  INV_TRY(inv_all_reduce(context, INV_INT64, count, INV_MAX, counts));
-  for (int i = 0; i < count; ++i)
-    INV_TRY(inv_report_set_number(report, names[i], (double)counts[i]));
-  return INV_SUCCESS;
-}
-
-InvStatus inv_context_get_counters(InvContext *context, InvReport **report) {
-  return inv_report_collect(context, fill_counters, report);
 }
