@@ -31,6 +31,12 @@ void text_add_item(Text *text, const char *item) {
   text_add(text, "%s%s", text->length ? ", " : "", item);
 }
 
+void text_add_quoted(Text *text, const char *cell) {
+  text_add(text, "\"");
+  for (; *cell; cell++) text_add(text, *cell == '"' ? "\"%c" : "%c", *cell);
+  text_add(text, "\"");
+}
+
 const char *text_string(const Text *text) {
   return text->data ? text->data : "";
 }

@@ -14,6 +14,8 @@ typedef struct {
 void text_add(Text *text, const char *format, ...) PRINTF(2);
 // Adds ", " first, unless the text is empty.
 void text_add_item(Text *text, const char *item);
+// Adds a CSV cell in quotes, with its own quotes doubled.
+void text_add_quoted(Text *text, const char *cell);
 const char *text_string(const Text *text);
 // The start of a user's text, short enough for a message.
 const char *text_excerpt(App *app, const char *text);

@@ -2,14 +2,12 @@
 
 #include <string.h>
 
-static void add_quoted(Text *text, const char *cell) {
-  if (!strpbrk(cell, ",\"#%!/;")) {
-    text_add(text, "%s", cell);
-    return;
-  }
-  text_add(text, "\"");
-  for (; *cell; cell++) text_add(text, *cell == '"' ? "%c\"" : "%c", *cell);
-  text_add(text, "\"");
+// In quotes if a table's reader could take a part of it for a separator or a comment.
+static void add_name(Text *text, const char *name) {
+  if (strpbrk(name, ",\"#%!/;"))
+    text_add_quoted(text, name);
+  else
+    text_add(text, "%s", name);
 }
 
 // The last cell's comma becomes the line's end.
@@ -37,7 +35,7 @@ static void add_row(Text *text, const Readings *readings, int64_t row, const Num
     const char *cell = table_cell(&readings->table, row, i);
     double value = 0;
     if (i == readings->experiment_column)
-      add_quoted(text, cell);
+      add_name(text, cell);
     else if (!strpbrk(cell, ",dD"))
       text_add(text, "%s", cell);
     else if (!table_number(text->app, &readings->table, row, i, &value))

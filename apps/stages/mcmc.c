@@ -18,9 +18,8 @@ static InvStatus set(void *mcmc, const char *name, const char *value) {
 
 static void add_column(Plan *plan, const char *name) {
   APPEND(plan->header.app, const char *, plan->draws->names, plan->draws->width, name);
-  text_add(&plan->header, ",\"");
-  for (; *name; name++) text_add(&plan->header, *name == '"' ? "\"%c" : "%c", *name);
-  text_add(&plan->header, "\"");
+  text_add(&plan->header, ",");
+  text_add_quoted(&plan->header, name);
 }
 
 static InvStatus watch(Run *run, Plan *plan, const Unknown *parameter) {
