@@ -5,7 +5,7 @@
 
 #include "archive/fingerprint.h"
 #include "archive/hdf.h"
-#include "stages/run.h"
+#include "run/run.h"
 
 enum { ARCHIVE_FORMAT = 1 };
 extern const char ARCHIVE_NAME[];

@@ -3,7 +3,7 @@
 #define APP_COMMAND_DRY_RUN_H
 
 #include "command/options.h"
-#include "stages/run.h"
+#include "run/run.h"
 
 // `setup_bytes` is what all ranks have taken so far.
 InvStatus dry_run_print(Run *run, const Options *options, double setup_bytes);

@@ -3,7 +3,7 @@
 #ifndef APP_REPORT_REPORT_H
 #define APP_REPORT_REPORT_H
 
-#include "stages/run.h"
+#include "run/run.h"
 
 // Collective. `outcome` is how the stages ended.
 InvStatus report_write(Run *run, InvStatus outcome);

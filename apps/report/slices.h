@@ -2,7 +2,7 @@
 #ifndef APP_REPORT_SLICES_H
 #define APP_REPORT_SLICES_H
 
-#include "stages/run.h"
+#include "run/run.h"
 
 typedef struct {
   int across, up, normal; // coordinates

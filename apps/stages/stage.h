@@ -2,7 +2,7 @@
 #ifndef APP_STAGES_STAGE_H
 #define APP_STAGES_STAGE_H
 
-#include "stages/run.h"
+#include "run/run.h"
 
 typedef struct {
   const char *key; // at the top of the case file, and in the summary's `seconds`

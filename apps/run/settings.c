@@ -1,5 +1,5 @@
 // The settings that the library works with.
-#include "stages/run.h"
+#include "run/run.h"
 
 typedef struct {
   Text lines;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "output/readings.h"
-#include "stages/run.h"
+#include "run/run.h"
 
 cJSON *run_probe_entry(const Run *run, int probe) {
   return cJSON_GetArrayItem(json_array(run->summary, "probes"), probe);

@@ -1,7 +1,7 @@
 // The distance from a known truth, over each parameter's dofs.
 #include <math.h>
 
-#include "stages/run.h"
+#include "run/run.h"
 
 static InvStatus get_entries(App *app, const InvVector *vector, double **entries) {
   *entries = NEW(app, double, inv_vector_owned_size(vector));

@@ -1,6 +1,6 @@
 // A command at work on a case: what it has found so far, and where that goes.
-#ifndef APP_STAGES_RUN_H
-#define APP_STAGES_RUN_H
+#ifndef APP_RUN_RUN_H
+#define APP_RUN_RUN_H
 
 #include "case/case.h"
 #include "output/folder.h"
