@@ -22,7 +22,7 @@ InvStatus archive_create(Run *run, int groups, double interval) {
   const int group = app->rank / (app->size / groups);
   *archive = (Archive){.file = {.id = -1},
                        .first_group = group == 0,
-                       .enabled = run->paraview.archive,
+                       .enabled = run->output.archive,
                        .interval = interval,
                        .saved = clock_seconds(),
                        .holds = {[PART_MESH] = true, [PART_DATA] = true, [PART_MODEL] = true}};

@@ -68,7 +68,7 @@ static InvStatus prepare(Run *run, const Options *options, const Job *job, Sched
   if (job->adjust) TRY(job->adjust(run, options));
   TRY(case_build(problem));
   run->parameter = problem->start;
-  TRY(paraview_read(problem, &run->paraview));
+  TRY(output_read_choices(problem, &run->output));
   return job->use == CASE_TO_INVERT ? schedule_prepare(run, schedule) : INV_SUCCESS;
 }
 
@@ -142,8 +142,8 @@ static InvStatus finish(Run *run, InvStatus outcome, bool had_summary) {
     TRY(folder_move(folder, PREVIOUS_SUMMARY, SUMMARY));
   if (!stage_has_results(outcome)) return outcome;
   if (run->archive) TRY(archive_write(run));
-  TRY(paraview_write_fields(&run->paraview, &run->problem, folder));
-  if (run->problem.use == CASE_TO_INVERT && run->paraview.report) TRY(report_write(run, outcome));
+  if (run->output.fields) TRY(paraview_write_fields(&run->paraview, &run->problem, folder));
+  if (run->problem.use == CASE_TO_INVERT && run->output.report) TRY(report_write(run, outcome));
   TRY(write_summary(run, outcome));
   if (outcome == INV_ERROR_INTERRUPTED && run->archive && run->archive->enabled)
     app_print(run->app, "to go on, run the same command with --resume");

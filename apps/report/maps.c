@@ -157,7 +157,7 @@ void write_maps(Text *page, const Run *run, const Slices *slices) {
                  "laplace.variance_samples smooths them.");
   else if (!run->laplace)
     html_element(page, "p", "For standard deviations, add laplace: {rank: auto} to the case.");
-  else if (!run->paraview.enabled && !slices->fields[0].layers[LAYER_PRIOR_STD])
+  else if (!run->output.fields && !slices->fields[0].layers[LAYER_PRIOR_STD])
     html_element(page, "p", "For standard deviations, set output.fields or laplace.variance.");
   html_end_section(page);
 }

@@ -59,9 +59,8 @@ static void write_note(Text *page, const char *kind, const char *finding, const 
 static const char *advise_on_outcome(const Run *run, InvStatus outcome) {
   const cJSON *map = json_get(run->summary, "map");
   if (outcome == INV_ERROR_INTERRUPTED)
-    return run->paraview.archive
-               ? "Run the same command with --resume to go on from here."
-               : "Run it again, with output.archive on so that it can be resumed.";
+    return run->output.archive ? "Run the same command with --resume to go on from here."
+                               : "Run it again, with output.archive on so that it can be resumed.";
   if (!json_get(map, "history"))
     return "Try the forward problem alone, with inverse forward --verbose. Check its boundary "
            "conditions and the parameters' starting value, and give a nonlinear state a guess.";

@@ -106,8 +106,8 @@ InvStatus run_report_findings(Run *run) {
   for (int i = 0; i < problem->parameter_count; i++)
     if (problem->parameters[i].numbers) TRY(report_numbers(run, &problem->parameters[i]));
   for (int i = 0; i < problem->readings_count; i++) TRY(report_fit(run, &problem->readings[i]));
-  if (!run->paraview.enabled) return INV_SUCCESS;
-  TRY(paraview_write_states(&run->paraview, problem, &run->folder));
+  if (!run->output.fields) return INV_SUCCESS;
+  TRY(paraview_write_states(&run->output, problem, &run->folder));
   InvVector *state = NULL;
   TRY(case_new_state(problem, &state));
   TRY_LIBRARY(app, NULL, inv_model_get_state(problem->model, NULL, INFINITY, state));

@@ -22,6 +22,7 @@ typedef struct {
   App *app;
   Case problem;
   Folder folder;
+  OutputChoices output;
   Paraview paraview;
   Archive *archive;     // of `inverse run`
   cJSON *summary;       // the same on every rank, and written when the run ends

@@ -34,7 +34,7 @@ static InvStatus prepare(Run *run, const Node *settings, void **result) {
   TRY(pass_settings(app, settings, set, plan->laplace));
   TRY(read_integer(app, node_get(settings, "seed"), 0, INT32_MAX, &seed));
   plan->seed = (uint64_t)seed;
-  plan->variances = run->paraview.enabled || node_get(settings, "variance");
+  plan->variances = run->output.fields || node_get(settings, "variance");
   return check_double_pass(app, settings);
 }
 
@@ -205,7 +205,7 @@ static InvStatus add_vectors(Run *run, const Plan *plan) {
   App *app = run->app;
   Paraview *paraview = &run->paraview;
   InvVector *vector = NULL;
-  for (int i = 0; i < paraview->samples; i++) {
+  for (int i = 0; i < run->output.samples; i++) {
     TRY(case_new_parameter(&run->problem, &vector));
     TRY_LIBRARY(app, NULL, inv_laplace_sample(run->laplace, plan->seed, (uint64_t)i, vector));
     paraview_add(app, paraview, vector, app_format(app, "posterior_sample_%d", i + 1));
@@ -213,7 +213,7 @@ static InvStatus add_vectors(Run *run, const Plan *plan) {
     TRY_LIBRARY(app, NULL, inv_prior_sample(run->problem.prior, plan->seed, (uint64_t)i, vector));
     paraview_add(app, paraview, vector, app_format(app, "prior_sample_%d", i + 1));
   }
-  for (int i = 0; i < paraview->eigenvectors && i < plan->rank; i++) {
+  for (int i = 0; i < run->output.eigenvectors && i < plan->rank; i++) {
     TRY(case_new_parameter(&run->problem, &vector));
     TRY_LIBRARY(app, NULL, inv_laplace_get_eigenvector(run->laplace, i, vector));
     paraview_add(app, paraview, vector, app_format(app, "eigenvector_%d", i + 1));
@@ -235,7 +235,7 @@ static InvStatus execute(Run *run, void *self) {
   }
   TRY(report_correlations(run));
   if (plan->variances && !kept[PART_VARIANCES]) TRY(report_variances(run));
-  return run->paraview.enabled ? add_vectors(run, plan) : INV_SUCCESS;
+  return run->output.fields ? add_vectors(run, plan) : INV_SUCCESS;
 }
 
 static void release(void *plan) {

@@ -154,7 +154,7 @@ static InvStatus execute(Run *run, void *self) {
   keep_draws(run->app, report, plan->draws);
   inv_report_destroy(&report);
   TRY(write_draws(run, plan));
-  if (run->paraview.enabled) TRY(add_moments(run, plan));
+  if (run->output.fields) TRY(add_moments(run, plan));
   return status;
 }
 
