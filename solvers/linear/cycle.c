@@ -45,6 +45,43 @@ static InvStatus choose_form(InvPool *pool, InvStoredForm *form, InvStoredForm *
   return inv_stored_form_create(pool, form->system, form->bilinear->precision, degree, *chosen);
 }
 
+static void set_bottom(InvCycle *cycle, InvMatrixSolver solver, const char *name) {
+  const InvSystem *system = cycle->form->system;
+  cycle->bottom = solver;
+  inv_multigrid_set_coarse_solver(cycle->multigrid, solver.op);
+  inv_log(system->context, INV_LOG_DETAIL, "%s: the cycle ends with %s on %lld dofs", system->label,
+          name, (long long)cycle->coarsest.fields->layout->global_size);
+}
+
+static InvStatus end_with_factors(InvCycle *cycle) {
+  const double memory = inv_system_direct_memory(cycle->form->system);
+  InvMatrixSolver solver;
+  INV_TRY(inv_pool_create_child(cycle->pool, &cycle->factors));
+  INV_TRY(inv_direct_create(cycle->factors, cycle->coarsest, memory, &solver));
+  set_bottom(cycle, solver, "an exact solve");
+  return INV_SUCCESS;
+}
+
+static InvStatus end_with_amg(InvCycle *cycle) {
+  InvMatrixSolver solver;
+  INV_TRY(
+      inv_amg_create(cycle->pool, cycle->coarsest, cycle->form->system->settings->amg, &solver));
+  inv_pool_release(&cycle->factors);
+  set_bottom(cycle, solver, "algebraic multigrid");
+  return INV_SUCCESS;
+}
+
+// Only a factorization knows its size, which grows if the matrix turns indefinite. The default
+// limit is far above that size, so without a setting a lack of memory is a real one.
+static InvStatus update_bottom(InvCycle *cycle) {
+  const InvSystem *system = cycle->form->system;
+  const InvStatus status = inv_system_update_solver(system, &cycle->coarsest, cycle->bottom);
+  const bool limited = cycle->factors && system->settings->direct_memory > 0;
+  if (status != INV_ERROR_MEMORY || !limited) return status;
+  INV_TRY(inv_agree(system->context, end_with_amg(cycle)));
+  return inv_matrix_solver_update(cycle->bottom);
+}
+
 InvStatus inv_cycle_create(InvPool *pool, InvStoredForm *form, InvCycle *cycle) {
   const InvSystem *system = form->system;
   INV_TRY(choose_form(pool, form, &cycle->form));
@@ -53,25 +90,16 @@ InvStatus inv_cycle_create(InvPool *pool, InvStoredForm *form, InvCycle *cycle) 
   cycle->coarsest =
       (InvAssembled){inv_parcsr_hypre(inv_multigrid_coarse_matrix(cycle->multigrid)),
                      inv_multigrid_coarse_fields(cycle->multigrid), form->bilinear->symmetric};
-
-  const bool exact = inv_plan_factors_bottom(cycle->coarsest.fields);
-  if (exact)
-    INV_TRY(inv_direct_create(pool, cycle->coarsest, inv_direct_default_memory(system->context),
-                              &cycle->bottom));
-  else
-    INV_TRY(inv_amg_create(pool, cycle->coarsest, system->settings->amg, &cycle->bottom));
-  inv_multigrid_set_coarse_solver(cycle->multigrid, cycle->bottom.op);
-  inv_log(system->context, INV_LOG_DETAIL, "%s: the cycle ends with %s on %lld dofs", system->label,
-          exact ? "an exact solve" : "algebraic multigrid",
-          (long long)cycle->coarsest.fields->layout->global_size);
-  return INV_SUCCESS;
+  cycle->pool = pool;
+  return inv_plan_factors_bottom(cycle->coarsest.fields) ? end_with_factors(cycle)
+                                                         : end_with_amg(cycle);
 }
 
 InvStatus inv_cycle_update(InvCycle *cycle) {
   INV_TRY(inv_stored_form_refresh(cycle->form));
   INV_TRY(inv_multigrid_update(cycle->multigrid));
   cycle->strong = false;
-  return inv_system_update_solver(cycle->form->system, &cycle->coarsest, cycle->bottom);
+  return update_bottom(cycle);
 }
 
 static bool strengthen(void *self) {

@@ -6,10 +6,12 @@
 #include "multigrid/multigrid.h"
 
 typedef struct {
+  InvPool *pool;
   InvStoredForm *form; // the one given, if its rule is no finer than the cycle needs
   InvMultigrid *multigrid;
   InvAssembled coarsest;
   InvMatrixSolver bottom;
+  InvPool *factors; // holds `bottom` while that is a direct solver, and is otherwise null
   bool strong;
 } InvCycle;
 

@@ -33,7 +33,7 @@ typedef struct {
 static void record(InvLogLevel level, const char *line, void *user) {
   char *log = ((System *)user)->log;
   const size_t used = strlen(log);
-  if (level != INV_LOG_DETAIL)
+  if (level != INV_LOG_DETAIL || strstr(line, "the cycle ends"))
     (void)snprintf(log + used, sizeof((System *)user)->log - used, "%s\n", line);
 }
 
@@ -167,6 +167,22 @@ static void wide_bands_go_to_the_sparse_solver(void **state) {
   assert_solves(c, "direct", 1);
   c.settings = "direct_memory=1e-4";
   assert_fails(solve(create(c), INV_PLAIN, 1e-6), INV_ERROR_MEMORY, "direct_memory");
+}
+
+static void the_coarsest_level_keeps_to_the_direct_memory(void **state) {
+  (void)state;
+  const char *const densities[] = {DIFFUSION, ADVECTION};
+  for (size_t d = 0; d < sizeof densities / sizeof *densities; d++) {
+    System *system = create((Case){.density = densities[d], "method=multigrid direct_memory=1"});
+    assert_recovers(system, INV_PLAIN, 1e-12, 1e-9);
+    assert_logged(system, "ends with algebraic multigrid", false);
+    system = create((Case){.density = densities[d], "method=multigrid direct_memory=1e-6"});
+    assert_recovers(system, INV_PLAIN, 1e-12, 1e-9);
+    update(system, "x");
+    assert_recovers(system, INV_TRANSPOSED, 1e-12, 1e-9);
+    assert_logged(system, "ends with algebraic multigrid", true);
+    assert_logged(system, "falling back", false);
+  }
 }
 
 static void a_saddle_point_in_si_units_is_solved(void **state) {
@@ -371,6 +387,7 @@ INV_TEST_MAIN(cmocka_unit_test(a_lack_of_memory_reaches_every_rank),
               cmocka_unit_test(every_method_solves_every_kind),
               cmocka_unit_test(auto_chooses_by_structure_and_size),
               cmocka_unit_test(wide_bands_go_to_the_sparse_solver),
+              cmocka_unit_test(the_coarsest_level_keeps_to_the_direct_memory),
               cmocka_unit_test(a_saddle_point_in_si_units_is_solved),
               cmocka_unit_test(amg_options_are_set_by_name),
               cmocka_unit_test(failed_iterations_fall_back_in_turn),
