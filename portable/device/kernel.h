@@ -33,8 +33,8 @@
 //   inv_lane_exp, _log, _sqrt, _sin, _cos, _tan, _tanh, _atan, _abs (v)
 //   inv_lane_pow, _min, _max (a, b)                              NaN is kept
 //   inv_lane_less(a, b)                                          1 where a < b, and otherwise 0
-//   inv_lane_select(c, a, b)                                     a where c is not 0, and otherwise
-//   b
+//   inv_lane_select(c, a, b)                                     a where c is not 0,
+//                                                                and otherwise b
 #ifndef INV_DEVICE_KERNEL_H
 #define INV_DEVICE_KERNEL_H
 
