@@ -36,12 +36,8 @@ static void interpolate(Weights *weights, InvShape shape, const InvChildMap *map
     const InvCellComponent *component = &weights->store->components[c];
     const int order = weights->fields->spaces[c]->order, first = component->first_node;
     for (int i = 0; i < component->restriction.nodes; i++) {
-      double node[3] = {0}, point[3], jets[4 * INV_MAX_NODES];
-      inv_element_node(shape, order, i, node);
-      for (int d = 0; d < 3; d++)
-        point[d] = map->origin[d] + map->matrix[d][0] * node[0] + map->matrix[d][1] * node[1] +
-                   map->matrix[d][2] * node[2];
-      inv_element_tabulate(shape, order, point, jets);
+      double jets[4 * INV_MAX_NODES];
+      inv_child_map_tabulate(map, shape, order, i, jets);
       for (int j = 0; j < component->restriction.nodes; j++)
         weights->interpolation[(first + i) * nodes + first + j] = jets[j];
     }

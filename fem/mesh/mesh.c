@@ -87,3 +87,14 @@ double *inv_cell_data_at(const InvMesh *mesh, const InvCellData *data, int32_t c
   const InvCellBlock *block = &mesh->blocks[b];
   return data->values[b] + (int64_t)(cell - block->first) * inv_cell_data_width(data, block->shape);
 }
+
+void inv_child_map_tabulate(const InvChildMap *map, InvShape shape, int order, int node,
+                            double *jets) {
+  double in_child[3], in_parent[3];
+  inv_element_node(shape, order, node, in_child);
+  for (int d = 0; d < 3; d++) {
+    in_parent[d] = map->origin[d];
+    for (int k = 0; k < 3; k++) in_parent[d] += map->matrix[d][k] * in_child[k];
+  }
+  inv_element_tabulate(shape, order, in_parent, jets);
+}

@@ -120,6 +120,10 @@ void inv_mesh_cell_nodes(const InvMesh *mesh, int32_t cell, double (*nodes)[3]);
 // The greatest distance between two of a cell's vertices.
 double inv_mesh_cell_diameter(const InvMesh *mesh, int32_t cell);
 
+// The parent's basis at one of a child's nodes, as inv_element_tabulate gives it.
+void inv_child_map_tabulate(const InvChildMap *map, InvShape shape, int order, int node,
+                            double *jets);
+
 // The node (order 1) or cell (order 0) data of a name. The error lists the names that there are.
 InvStatus inv_mesh_find_data(const InvMesh *mesh, const char *name, const InvCellData **data);
 // One cell's values, and how many there are for each cell of a block.

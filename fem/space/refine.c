@@ -190,15 +190,9 @@ static InvStatus inherit_data(const Refinement *refinement, int b, const InvCell
   double(*jets)[INV_MAX_GEOMETRY_NODES][4 * INV_MAX_GEOMETRY_NODES]; // [kind][the child's node]
   INV_TRY(INV_NEW(refinement->scratch, fine->child_map_count, &jets));
   for (int kind = 0; kind < fine->child_map_count; kind++)
-    for (int node = 0; node < nodes; node++) {
-      const InvChildMap *map = &fine->child_maps[kind];
-      double point[3], image[3];
-      inv_element_node(block->shape, from->order, node, point);
-      for (int d = 0; d < 3; d++)
-        image[d] = map->origin[d] + map->matrix[d][0] * point[0] + map->matrix[d][1] * point[1] +
-                   map->matrix[d][2] * point[2];
-      inv_element_tabulate(block->shape, from->order, image, jets[kind][node]);
-    }
+    for (int node = 0; node < nodes; node++)
+      inv_child_map_tabulate(&fine->child_maps[kind], block->shape, from->order, node,
+                             jets[kind][node]);
   double *value = to->values[b];
   for (int32_t cell = block->first; cell < block->first + block->count; cell++) {
     const double *given = inv_cell_data_at(refinement->coarse, from, fine->parents[cell].index);

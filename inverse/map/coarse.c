@@ -17,17 +17,12 @@ typedef struct {
   InvVector *start_dual, *work; // the first is R (start - mean)
 } Coarse;
 
-static double count_cells(const InvMesh *mesh) {
-  double count = 0;
-  for (int shape = 0; shape < INV_SHAPE_COUNT; shape++) count += (double)mesh->cell_totals[shape];
-  return count;
-}
-
 static bool is_worth_trying(const InvModel *model) {
   const InvMesh *mesh = model->pde->mesh;
   const int64_t least = model->settings.map.coarse_dofs;
   if (!least || !mesh->coarser || model->external.misfit) return false;
-  const double share = count_cells(mesh->coarser) / count_cells(mesh);
+  const double share =
+      (double)inv_mesh_cell_count(mesh->coarser, NULL) / (double)inv_mesh_cell_count(mesh, NULL);
   return share < 0.3 && share * (double)model->forward.state->global_size >= (double)least &&
          inv_prior_can_coarsen(model->prior);
 }

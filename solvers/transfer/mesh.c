@@ -99,13 +99,8 @@ static InvStatus add_row(Rows *rows, const InvSpace *space, Place place,
   const InvShape shape = mesh->blocks[place.block].shape;
   const InvChildMap *map = &mesh->child_maps[mesh->child_kinds[place.cell]];
   const int nodes = inv_element_node_count(shape, space->order);
-  double in_child[3], in_parent[3] = {0}, jets[4 * INV_MAX_NODES];
-  inv_element_node(shape, space->order, place.node, in_child);
-  for (int i = 0; i < mesh->dimension; i++) {
-    in_parent[i] = map->origin[i];
-    for (int j = 0; j < mesh->dimension; j++) in_parent[i] += map->matrix[i][j] * in_child[j];
-  }
-  inv_element_tabulate(shape, space->order, in_parent, jets);
+  double jets[4 * INV_MAX_NODES];
+  inv_child_map_tabulate(map, shape, space->order, place.node, jets);
   INV_TRY(INV_RESERVE(rows->pool, (int64_t)rows->count + nodes, &rows->columns));
   INV_TRY(INV_RESERVE(rows->pool, (int64_t)rows->count + nodes, &rows->values));
   for (int node = 0; node < nodes; node++) {
