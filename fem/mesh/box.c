@@ -5,8 +5,9 @@
 #include <math.h>
 
 #include "mesh/build.h"
+#include "mesh/gather.h"
 
-enum { COARSEST_CELLS = 48, LEAST_CELLS_A_RANK = 500 };
+enum { COARSEST_CELLS = 48 };
 
 // The coordinates, in one of a brick's cells, of a point of the brick.
 static void to_cell(InvShape shape, int cell, const double point[3], double reference[3]) {
@@ -121,16 +122,26 @@ static bool coarsen(const InvBox *fine, InvBox *coarse) {
       divided++;
     }
   }
-  const double ranks = fmin(inv_box_cell_total(coarse) / LEAST_CELLS_A_RANK, fine->ranks);
-  coarse->ranks = (int)fmax(ranks, 1);
   return alike ? divided == dimension : divided > 0;
+}
+
+// A box moves to fewer ranks without messages: they make it again.
+static InvStatus gather(InvPool *pool, InvMesh *level, InvMesh **gathered) {
+  InvBox box = *level->box;
+  box.ranks = inv_coarser_level_ranks(level->context, inv_box_cell_total(&box));
+  *gathered = level;
+  if (box.ranks == level->box->ranks) return INV_SUCCESS;
+  INV_TRY(inv_box_create_level(pool, &box, gathered));
+  return level->coarser ? link_levels(*gathered, level->coarser) : INV_SUCCESS;
 }
 
 InvStatus inv_box_refine(InvPool *pool, InvMesh *coarse, InvMesh **fine) {
   InvBox box = *coarse->box;
   for (int d = 0; d < coarse->dimension; d++) box.sides[d] *= 2;
   INV_TRY(inv_box_create_level(pool, &box, fine));
-  return link_levels(*fine, coarse);
+  InvMesh *gathered;
+  INV_TRY(gather(pool, coarse, &gathered));
+  return link_levels(*fine, gathered);
 }
 
 typedef struct {
@@ -178,6 +189,7 @@ static InvStatus make_box(InvPool *pool, InvPool *scratch, const void *input, In
   for (InvMesh *fine = *mesh, *coarse; inv_box_cell_total(fine->box) > COARSEST_CELLS;
        fine = coarse) {
     if (!coarsen(fine->box, &box)) break;
+    box.ranks = inv_coarser_level_ranks(fine->context, inv_box_cell_total(&box));
     INV_TRY(inv_box_create_level(pool, &box, &coarse));
     INV_TRY(link_levels(fine, coarse));
   }

@@ -30,7 +30,7 @@ int inv_box_corner(InvShape shape, int cell, int vertex);
 
 // This rank's part of a box, without coarser levels.
 InvStatus inv_box_create_level(InvPool *pool, const InvBox *box, InvMesh **mesh);
-// The box with twice the bricks a side, on top of `coarse`.
+// The box with twice the bricks a side, on top of `coarse` or of its copy on fewer ranks.
 InvStatus inv_box_refine(InvPool *pool, InvMesh *coarse, InvMesh **fine);
 
 #endif

@@ -1,10 +1,11 @@
 // Uniform refinement. The new vertices are the dofs of the quadratic space, which has settled their
-// ids and their sharing already. Children stay on their parent's rank.
+// ids and their sharing already. Children are made on their parent's rank, and stay there.
 #include <math.h>
 #include <string.h>
 
 #include "mesh/box.h"
 #include "mesh/build.h"
+#include "mesh/gather.h"
 #include "space/numbering.h"
 
 enum { MAX_KINDS = 16, CORNER_TETRAHEDRA = 4 };
@@ -221,7 +222,7 @@ static InvStatus make_refined(InvPool *pool, InvPool *scratch, const void *input
   for (int i = 0; i < coarse->data_count; i++)
     for (int b = 0; b < coarse->block_count; b++)
       INV_TRY(inherit_data(&refinement, b, &coarse->data[i], &fine->data[i]));
-  return INV_SUCCESS;
+  return inv_mesh_gather_coarser(scratch, fine);
 }
 
 InvStatus inv_mesh_refine(InvMesh *coarse, InvMesh **fine) {

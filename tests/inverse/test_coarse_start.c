@@ -1,6 +1,7 @@
 // The search that starts on a coarser mesh, against the one that does not.
 #include "prior/nesting.h"
 #include "support/problem.h"
+#include "support/sample_meshes.h"
 
 static const char LAPLACIAN[] = "type=laplacian;gamma=0.5;delta=2";
 
@@ -44,9 +45,9 @@ static int search(const Problem *problem, const char *settings, InvVector *param
 }
 
 static void it_finds_the_same_point_with_less_work(void **state) {
-  (void)state;
   const ProblemText texts[] = {
       {.cells = 16},
+      {.mesh = sample_refined(sample_shuffled(*state, INV_QUADRILATERAL, 8)), .fixed = "3"},
       {.cells = 16, .element = "triangle", .prior = LAPLACIAN, .experiments = 2, .source = "-p"},
       {.cells = 16,
        .rate = "type=lognormal;median=1;std=0.5",

@@ -95,11 +95,12 @@ static void declare_terms(InvPde *pde, const ProblemText *text) {
 Problem problem_declare(ProblemText text) {
   const int64_t side = text.cells ? text.cells : 4, cells[] = {side, side, side};
   Problem problem = {0};
-  InvMesh *mesh;
-  assert_ok(inv_mesh_create_box(test_context(), or_else(text.element, "quadrilateral"), cells, NULL,
-                                NULL, &mesh));
-  assert_ok(inv_pde_create(mesh, &problem.pde));
-  inv_mesh_destroy(&mesh);
+  InvMesh *box = NULL;
+  if (!text.mesh)
+    assert_ok(inv_mesh_create_box(test_context(), or_else(text.element, "quadrilateral"), cells,
+                                  NULL, NULL, &box));
+  assert_ok(inv_pde_create(text.mesh ? text.mesh : box, &problem.pde));
+  inv_mesh_destroy(&box);
   keep_pool(problem.pde->pool);
   declare_names(problem.pde, &text);
   declare_terms(problem.pde, &text);

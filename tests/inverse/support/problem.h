@@ -14,6 +14,7 @@ enum { PROBLEM_ROWS = 12 };
 typedef struct {
   const char *element;       // [quadrilateral]
   int64_t cells;             // a side [4]
+  InvMesh *mesh;             // in place of those two [none]
   int order, components;     // of u [2, 1]
   const char *rate;          // the settings of the prior of a constant called rate [no such]
   const char *prior;         // of m, as "name=value;name=value" [a bilaplacian]
