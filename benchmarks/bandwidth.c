@@ -179,7 +179,7 @@ static InvStatus linearize(Problem *problem) {
   INV_TRY(inv_pde_interpolate(problem->pde, "m", "x + y / 2", m));
   problem->arguments.vectors[INV_SLOT_PARAMETER] = m;
   for (InvPrecision precision = INV_DOUBLE; precision <= INV_SINGLE; precision++) {
-    const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, precision, 0};
+    const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, .precision = precision};
     INV_TRY(inv_bilinear_create(problem->pool, problem->residual, settings,
                                 &problem->bilinears[precision]));
     INV_TRY(inv_bilinear_update(problem->bilinears[precision], &problem->arguments));

@@ -40,7 +40,7 @@ static InvStatus create_pde(Run *run, char **arguments) {
 
 static InvStatus create_product(Run *run, InvPrecision precision) {
   const InvFields *fields = run->pde->signature.state;
-  const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, precision, 0};
+  const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, .precision = precision};
   InvIntegral *residual;
   INV_TRY(inv_pde_get_residual(run->pde, 0, &residual));
   INV_TRY(inv_bilinear_create(run->pool, residual, settings, &run->bilinears[precision]));

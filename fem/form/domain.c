@@ -4,13 +4,11 @@
 
 #include "mesh/locate.h"
 
-enum { MAX_FACETS = 6 };
-
 // The lists of cells that a group selects. The mesh keeps them, so that every integral over a group
 // shares its restrictions and geometry.
 typedef struct Selection {
   InvDomain domain;
-  InvCells *cells[INV_MAX_CELL_BLOCKS][MAX_FACETS];
+  InvCells *cells[INV_MAX_CELL_BLOCKS][INV_MAX_FACETS];
   struct Selection *next;
 } Selection;
 
@@ -90,7 +88,7 @@ static InvStatus select_cells(InvPool *scratch, InvMesh *mesh, InvDomain domain,
   InvFacet *members;
   INV_TRY(list_members(scratch, mesh, domain, &count, &members));
   for (int block = 0; block < mesh->block_count; block++) {
-    for (int facet = 0; facet < MAX_FACETS; facet++) {
+    for (int facet = 0; facet < INV_MAX_FACETS; facet++) {
       INV_TRY(filter(mesh, block, facet, count, members, &selection->cells[block][facet]));
     }
   }
@@ -137,7 +135,7 @@ InvStatus inv_domain_cover(InvPool *pool, InvMesh *mesh, InvDomain domain, InvPa
   Selection *selection;
   INV_TRY(get_selection(pool, mesh, domain, &selection));
   for (int block = 0; block < mesh->block_count; block++) {
-    for (int side = 0; side < MAX_FACETS; side++) {
+    for (int side = 0; side < INV_MAX_FACETS; side++) {
       InvCells *cells = selection->cells[block][side];
       if (!cells || !cells->count) continue;
       const int facet = domain.kind == INV_OVER_FACETS ? side : INV_WHOLE_CELL;

@@ -49,6 +49,7 @@ typedef struct {
   InvGraph *graph;
   InvVariable sought;
   bool found, nonzero;
+  bool remains; // with the sought variable's whole slot at zero
   unsigned slots;
 } Survey;
 
@@ -56,7 +57,8 @@ static InvNode notice(void *user, InvVariable variable) {
   Survey *survey = user;
   survey->found |= variable.slot == survey->sought.slot && variable.jet == survey->sought.jet &&
                    variable.component == survey->sought.component;
-  return inv_graph_variable(survey->graph, variable);
+  return variable.slot == survey->sought.slot ? INV_ZERO
+                                              : inv_graph_variable(survey->graph, variable);
 }
 
 static Survey take_survey(InvIntegral *integral, InvSlot by, unsigned along,
@@ -71,7 +73,9 @@ static Survey take_survey(InvIntegral *integral, InvSlot by, unsigned along,
                                                  (InvVariable){by, c, jet}, along);
         survey.nonzero |= node != INV_ZERO;
         survey.slots |= inv_graph_slots(integral->graph, node);
-        if (sought) inv_graph_substitute(integral->graph, node, notice, &survey);
+        if (sought)
+          survey.remains |=
+              inv_graph_substitute(integral->graph, node, notice, &survey) != INV_ZERO;
       }
     }
   }
@@ -80,6 +84,10 @@ static Survey take_survey(InvIntegral *integral, InvSlot by, unsigned along,
 
 bool inv_integral_vanishes(InvIntegral *integral, InvSlot by, unsigned along) {
   return !take_survey(integral, by, along, NULL).nonzero;
+}
+
+bool inv_integral_vanishes_with(InvIntegral *integral, InvSlot by, unsigned along, InvSlot slot) {
+  return !take_survey(integral, by, along, &(InvVariable){.slot = slot}).remains;
 }
 
 unsigned inv_integral_slots(InvIntegral *integral, InvSlot by, unsigned along) {

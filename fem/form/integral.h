@@ -44,6 +44,8 @@ InvStatus inv_integral_add_derivative(InvIntegral *integral, InvSlot by, unsigne
 // Whether that derivative vanishes, and the slots on which it depends.
 bool inv_integral_vanishes(InvIntegral *integral, InvSlot by, unsigned along);
 unsigned inv_integral_slots(InvIntegral *integral, InvSlot by, unsigned along);
+// Whether it vanishes wherever the fields of one slot do.
+bool inv_integral_vanishes_with(InvIntegral *integral, InvSlot by, unsigned along, InvSlot slot);
 // Whether it depends on one variable, such as the time.
 bool inv_integral_depends_on(InvIntegral *integral, InvSlot by, unsigned along,
                              InvVariable variable);

@@ -29,8 +29,8 @@ static InvStatus differentiate(InvPool *scratch, InvGraph *graph, const InvInteg
   INV_TRY(INV_NEW(scratch, (int64_t)height * width, &result->nodes));
   for (int r = 0; r < height; r++) {
     if (r % 4 >= inv_fields_jet_count(rows, r / 4)) continue;
-    const InvNode first =
-        inv_term_derivative(graph, term, (InvVariable){settings.rows, r / 4, r % 4}, 0);
+    const InvNode first = inv_term_derivative(
+        graph, term, (InvVariable){settings.rows, r / 4, r % 4}, settings.along);
     for (int c = 0; c < width; c++) {
       if (c % 4 >= inv_fields_jet_count(columns, c / 4)) continue;
       const InvNode node =
@@ -49,7 +49,7 @@ static InvStatus differentiate(InvPool *scratch, InvGraph *graph, const InvInteg
   return inv_graph_status(graph);
 }
 
-static InvStatus allocate_tensor(InvPool *pool, InvPrecision precision, const InvTensorPlan *plan,
+static InvStatus allocate_tensor(InvPool *pool, InvBilinear *bilinear, const InvTensorPlan *plan,
                                  InvTensor *tensor) {
   const int64_t batches = tensor->patch->cells->batches;
   const int64_t points = (int64_t)plan->point_slots.count * tensor->patch->rule.count * INV_BATCH;
@@ -62,10 +62,12 @@ static InvStatus allocate_tensor(InvPool *pool, InvPrecision precision, const In
   view->cell_slots = plan->cell_slots.count;
   view->point_stride = plan->shared_points ? 0 : (int32_t)points;
   INV_TRY(INV_UPLOAD(pool, plan->entry_count, entries, &view->entries));
-  INV_TRY(inv_pool_allocate_device(pool, batches * view->cell_slots * INV_BATCH,
-                                   inv_precision_size(precision), &view->cell_values));
-  return inv_pool_allocate_device(pool, plan->shared_points ? points : batches * points,
-                                  inv_precision_size(precision), &view->point_values);
+  const size_t size = inv_precision_size(bilinear->precision);
+  const int64_t of_cells = batches * view->cell_slots * INV_BATCH;
+  const int64_t of_points = plan->shared_points ? points : batches * points;
+  bilinear->bytes += (double)(of_cells + of_points) * (double)size;
+  INV_TRY(inv_pool_allocate_device(pool, of_cells, size, &view->cell_values));
+  return inv_pool_allocate_device(pool, of_points, size, &view->point_values);
 }
 
 static InvStatus compile_store(InvPool *pool, InvPool *scratch, InvPullback *pullback,
@@ -115,7 +117,7 @@ static InvStatus add_tensor(InvPool *pool, InvPool *scratch, InvIntegral *integr
   tensor->patch = patch;
   InvTensorStore store = {.precision = bilinear->precision};
   INV_TRY(inv_moments_condense(pool, coefficients, &plan, &tensor->patch, &store.moments));
-  INV_TRY(allocate_tensor(pool, bilinear->precision, &plan, tensor));
+  INV_TRY(allocate_tensor(pool, bilinear, &plan, tensor));
   store.tensor = tensor->view;
   store.points = tensor->patch->rule.count;
   return compile_filler(pool, scratch, &pullback, &plan, store,

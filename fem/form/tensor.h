@@ -21,6 +21,7 @@ typedef struct {
   bool symmetric;
   const bool *coupled; // [row component][column component], the same on every rank
   double scale;        // the stored tensors are the true ones times this; 1 in double precision
+  double bytes;        // that they take on this rank
   int count;
   InvTensor *tensors;
   struct InvTensorSource *source;
@@ -30,6 +31,7 @@ typedef struct {
   InvSlot rows, columns; // the Jacobian is (ADJOINT, STATE)
   InvPrecision precision;
   int cell_degree; // if positive, caps the quadrature degree on cells: enough for a preconditioner
+  unsigned along;  // if it has bits, the block's variation along those slots' steps
 } InvBilinearSettings;
 
 // Both are collective. An update that meets a value that is not finite is INV_ERROR_NOT_CONVERGED.

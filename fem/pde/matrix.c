@@ -130,7 +130,7 @@ static InvStatus prepare(InvPool *pool, InvMatrix *matrix) {
   INV_TRY(kind->is_mass ? create_energy(pool, pde, kind->rows, &integral)
                         : inv_pde_get_residual(pde, matrix->experiment, &integral));
   matrix->slots = inv_integral_slots(integral, kind->rows, 1U << kind->columns);
-  const InvBilinearSettings settings = {kind->rows, kind->columns, INV_DOUBLE, 0};
+  const InvBilinearSettings settings = {kind->rows, kind->columns, .precision = INV_DOUBLE};
   INV_TRY(inv_bilinear_create(pool, integral, settings, &matrix->bilinear));
   const InvIndexSet *essential = matrix->mask ? &pde->essential : NULL;
   InvParCsr *parcsr;

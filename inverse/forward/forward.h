@@ -7,24 +7,42 @@
 #define INV_FORWARD_FORWARD_H
 
 #include "form/integral.h"
+#include "vector/operator.h"
 
 typedef struct {
   int experiment;
   int64_t index;
-  uint64_t revision; // changes whenever the parameter does
+  uint64_t revision, direction; // change whenever the parameter does, and its step; not zero
+  double tolerance;             // the error that derivatives may have, relative to their size
+  bool lasting;                 // many Hessian actions follow at this parameter
   InvArguments arguments;
 } InvLevel;
 
-// All are collective. A `warm` output holds the solution of a problem nearby.
+// One experiment's part in the solves at a level.
 typedef struct {
-  // A failure leaves a warm state fit to start from.
-  InvStatus (*solve)(void *self, const InvLevel *level, double tolerance, bool warm,
-                     InvVector *state);
-  // The step of the state that follows from those of the old state and the parameter.
-  InvStatus (*solve_tangent)(void *self, const InvLevel *level, double tolerance, InvVector *step);
+  InvLevel level;
+  const InvVector *load; // of an adjoint
+  InvVector *result;
+} InvSolveTask;
+
+typedef struct {
+  int count;
+  InvSolveTask *tasks;
+  double tolerance;
+  bool warm; // the results hold the solutions of a problem nearby
+} InvSolves;
+
+// Those that return a status are collective.
+typedef struct {
+  // How many experiments, from this one on, the next solves should take together: from 1 to
+  // INV_MOST_TOGETHER.
+  int (*count_together)(void *self, int experiment);
+  // For the states. A failure leaves warm ones fit to start from.
+  InvStatus (*solve)(void *self, InvSolves solves);
+  // For the steps of the states that follow from those of the old states and the parameter.
+  InvStatus (*solve_tangent)(void *self, InvSolves solves);
   // Solves (dF/du)^T adjoint = -load.
-  InvStatus (*solve_adjoint)(void *self, const InvLevel *level, double tolerance, bool warm,
-                             const InvVector *load, InvVector *adjoint);
+  InvStatus (*solve_adjoint)(void *self, InvSolves solves);
   // As inv_integral_add_derivative, for adjoint . F. `by` is the old state or the parameter, or the
   // state for a variation that leaves the adjoint alone.
   InvStatus (*add_derivative)(void *self, const InvLevel *level, InvSlot by, unsigned along,

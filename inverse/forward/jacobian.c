@@ -91,3 +91,12 @@ InvStatus inv_jacobian_solve(InvJacobian *jacobian, InvTranspose transpose, doub
                              const InvVector *b, InvVector *x) {
   return inv_linear_solver_solve(jacobian->solver, transpose, tolerance, b, x);
 }
+
+InvStatus inv_jacobian_solve_many(InvJacobian *jacobian, InvTranspose transpose, double tolerance,
+                                  int count, InvVector *const *vectors) {
+  return inv_linear_solver_solve_many(jacobian->solver, transpose, tolerance, count, vectors);
+}
+
+bool inv_jacobian_gains_together(const InvJacobian *jacobian) {
+  return inv_linear_solver_gains_together(jacobian->solver);
+}

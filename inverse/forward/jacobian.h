@@ -25,5 +25,8 @@ InvStatus inv_jacobian_project(InvJacobian *jacobian, const InvArguments *argume
                                InvTranspose transpose, InvVector *x);
 InvStatus inv_jacobian_solve(InvJacobian *jacobian, InvTranspose transpose, double tolerance,
                              const InvVector *b, InvVector *x);
+InvStatus inv_jacobian_solve_many(InvJacobian *jacobian, InvTranspose transpose, double tolerance,
+                                  int count, InvVector *const *vectors);
+bool inv_jacobian_gains_together(const InvJacobian *jacobian);
 
 #endif

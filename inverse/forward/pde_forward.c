@@ -4,44 +4,39 @@
 
 #include <math.h>
 
+#include "forward/experiment.h"
 #include "forward/extension.h"
-#include "forward/jacobian.h"
 #include "nonlinear/newton.h"
 
 enum { MAX_NEWTON_ITERATIONS = 100 };
 
 typedef struct {
-  InvIntegral *residual;
-  const InvNodalMap *dirichlet, *initial, *guess;
-  bool moving_boundary; // the Dirichlet values depend on the parameter
-  InvJacobian *jacobian;
-} Experiment;
-
-typedef struct {
   InvPool *pool;
   InvPde *pde;
-  Experiment *experiments;
+  InvForwardExperiment *experiments;
   InvNewton *newton;
   InvExtension *extension; // made when a cold start first fails
   bool starts_smoothly;    // since that has helped
   InvVector *work[2];
+  InvVector *held[INV_MOST_TOGETHER]; // the residuals that wait for others; made when needed
 
   // Of the operation in progress.
-  const Experiment *experiment;
+  const InvForwardExperiment *experiment;
   InvLevel level;
 } Problem;
 
-// Returns whether the level is an initial state.
-static bool enter(Problem *problem, const InvLevel *level) {
-  problem->experiment = &problem->experiments[level->experiment];
-  problem->level = *level;
-  problem->level.arguments.vectors[INV_SLOT_KNOWN] = problem->pde->known;
+static bool is_initial(const Problem *problem, const InvLevel *level) {
   return problem->pde->steps && !level->index;
 }
 
+static void enter(Problem *problem, const InvLevel *level) {
+  problem->experiment = &problem->experiments[level->experiment];
+  problem->level = *level;
+  problem->level.arguments.vectors[INV_SLOT_KNOWN] = problem->pde->known;
+}
+
 static InvStatus add_weak_form(Problem *problem, InvSlot by, unsigned along, InvVector *result) {
-  return inv_integral_add_derivative(problem->experiment->residual, by, along,
-                                     &problem->level.arguments, result);
+  return inv_experiment_add_derivative(problem->experiment, &problem->level, by, along, result);
 }
 
 static InvStatus project(Problem *problem, InvTranspose transpose, InvVector *x) {
@@ -78,12 +73,50 @@ static InvStatus solve_linearized(void *self, double tolerance, const InvVector 
   return inv_jacobian_solve(problem->experiment->jacobian, INV_PLAIN, tolerance, b, x);
 }
 
-// x -= A^-1 residual, with the residual in the first work vector.
-static InvStatus correct(Problem *problem, InvTranspose transpose, double tolerance, InvVector *x) {
+static int count_together(void *self, int first) {
+  const Problem *problem = self;
+  const InvForwardExperiment *experiments = problem->experiments + first;
+  const int most = inv_jacobian_gains_together(experiments->jacobian) ? INV_MOST_TOGETHER : 1;
+  int count = 1;
+  while (count < most && first + count < problem->pde->experiment_count &&
+         experiments[count].jacobian == experiments->jacobian)
+    count++;
+  return count;
+}
+
+// Gives a task's result its start, and leaves the residual of that in the first work vector. It may
+// ease the tolerance.
+typedef InvStatus (*Start)(Problem *problem, const InvSolveTask *task, bool warm,
+                           double *tolerance);
+
+// Puts the first work vector aside, and another in its place.
+static InvStatus hold_residual(Problem *problem, InvVector **held) {
+  InvVector *residual = problem->work[0];
+  if (!*held) INV_TRY(inv_vector_new(problem->pool, residual->layout, INV_DOUBLE, held));
+  problem->work[0] = *held;
+  *held = residual;
+  return INV_SUCCESS;
+}
+
+// result = start - A^-1 residual, for tasks with one Jacobian.
+static InvStatus solve_from(Problem *problem, Start start, InvTranspose transpose,
+                            InvSolves solves) {
+  InvVector *corrections[INV_MOST_TOGETHER];
+  double tightest = INFINITY;
+  for (int i = 0; i < solves.count; i++) {
+    double tolerance = solves.tolerance;
+    enter(problem, &solves.tasks[i].level);
+    INV_TRY(start(problem, &solves.tasks[i], solves.warm, &tolerance));
+    tightest = fmin(tightest, tolerance);
+    corrections[i] = problem->work[0];
+    if (i + 1 < solves.count) INV_TRY(hold_residual(problem, &problem->held[i]));
+  }
   InvJacobian *jacobian = problem->experiment->jacobian;
+  enter(problem, &solves.tasks->level);
   INV_TRY(inv_jacobian_set_level(jacobian, &problem->level));
-  INV_TRY(inv_jacobian_solve(jacobian, transpose, tolerance, problem->work[0], problem->work[1]));
-  inv_vector_axpy(x, -1, problem->work[1]);
+  INV_TRY(inv_jacobian_solve_many(jacobian, transpose, tightest, solves.count, corrections));
+  for (int i = 0; i < solves.count; i++)
+    inv_vector_axpy(solves.tasks[i].result, -1, corrections[i]);
   return INV_SUCCESS;
 }
 
@@ -133,19 +166,22 @@ static InvStatus spread_jump(Problem *problem, InvVector *start) {
   return INV_SUCCESS;
 }
 
-static InvStatus solve_linear(Problem *problem, double tolerance, bool warm, InvVector *state) {
+static InvStatus start_state(Problem *problem, const InvSolveTask *task, bool warm,
+                             double *tolerance) {
+  InvVector *state = task->result;
   if (warm) {
+    inv_nodal_map_set(problem->experiment->dirichlet, &problem->level.arguments, state);
     start_cold(problem, problem->work[1]);
     INV_TRY(residual_at(problem, problem->work[1], problem->work[0]));
     INV_TRY(residual_at(problem, state, problem->work[1]));
-    if (!prefer_warm(problem, &tolerance)) start_cold(problem, state);
+    if (!prefer_warm(problem, tolerance)) start_cold(problem, state);
   } else {
     start_cold(problem, state);
     INV_TRY(residual_at(problem, state, problem->work[0]));
   }
   if (!isfinite(inv_vector_max_norm(problem->work[0])))
     return INV_FAIL(problem->pde->context, INV_ERROR_NOT_CONVERGED, "the residual is not finite");
-  return correct(problem, INV_PLAIN, tolerance, state);
+  return INV_SUCCESS;
 }
 
 // Leaves the solution in the first work vector.
@@ -163,6 +199,7 @@ static InvStatus solve_nonlinear(Problem *problem, double tolerance, bool warm, 
   if (problem->level.index) tolerance = fmin(tolerance, 1e-10);
   const InvNewtonSettings settings = {tolerance, MAX_NEWTON_ITERATIONS};
   if (warm) {
+    inv_nodal_map_set(problem->experiment->dirichlet, &problem->level.arguments, state);
     const InvStatus status = inv_newton_solve(problem->newton, settings, state);
     if (status != INV_ERROR_NOT_CONVERGED) return status;
   }
@@ -186,40 +223,54 @@ static void name_failure(const Problem *problem) {
   inv_error_prefix(context, "the forward solve failed");
 }
 
-static InvStatus solve(void *self, const InvLevel *level, double tolerance, bool warm,
-                       InvVector *state) {
-  Problem *problem = self;
-  const InvArguments *arguments = &problem->level.arguments;
-  if (enter(problem, level)) {
-    inv_vector_zero(state);
-    inv_nodal_map_set(problem->experiment->initial, arguments, state);
-    return INV_SUCCESS;
+// Sets each result from its initial values by `set`.
+static void set_initial(Problem *problem, InvSolves solves,
+                        void (*set)(const InvNodalMap *, const InvArguments *, InvVector *)) {
+  for (const InvSolveTask *task = solves.tasks; task < solves.tasks + solves.count; task++) {
+    enter(problem, &task->level);
+    inv_vector_zero(task->result);
+    set(problem->experiment->initial, &problem->level.arguments, task->result);
   }
-  if (warm) inv_nodal_map_set(problem->experiment->dirichlet, arguments, state);
-  const bool nonlinear = inv_jacobian_depends_on(problem->experiment->jacobian, INV_SLOT_STATE);
-  const InvStatus status =
-      (nonlinear ? solve_nonlinear : solve_linear)(problem, tolerance, warm, state);
-  if (status) name_failure(problem);
-  return status ? status : project(problem, INV_PLAIN, state);
 }
 
-static InvStatus solve_tangent(void *self, const InvLevel *level, double tolerance,
-                               InvVector *step) {
+static InvStatus solve(void *self, InvSolves solves) {
   Problem *problem = self;
-  const InvArguments *arguments = &problem->level.arguments;
-  unsigned along = INV_ALONG_UNKNOWNS;
-  inv_vector_zero(step);
-  if (enter(problem, level)) {
-    inv_nodal_map_set_step(problem->experiment->initial, arguments, step);
+  if (is_initial(problem, &solves.tasks->level)) {
+    set_initial(problem, solves, inv_nodal_map_set);
     return INV_SUCCESS;
   }
-  problem->level.arguments.vectors[INV_SLOT_STATE_STEP] = step;
+  enter(problem, &solves.tasks->level);
+  // A Jacobian that depends on the state is not shared, so such a task comes alone.
+  const InvStatus status =
+      inv_jacobian_depends_on(problem->experiment->jacobian, INV_SLOT_STATE)
+          ? solve_nonlinear(problem, solves.tolerance, solves.warm, solves.tasks->result)
+          : solve_from(problem, start_state, INV_PLAIN, solves);
+  if (status) name_failure(problem);
+  INV_TRY(status);
+  for (int i = 0; i < solves.count; i++)
+    INV_TRY(project(problem, INV_PLAIN, solves.tasks[i].result));
+  return INV_SUCCESS;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): it is a Start
+static InvStatus start_step(Problem *problem, const InvSolveTask *task, bool warm,
+                            double *tolerance) {
+  unsigned along = INV_ALONG_UNKNOWNS;
+  (void)warm, (void)tolerance;
+  inv_vector_zero(task->result);
   if (problem->experiment->moving_boundary)
-    inv_nodal_map_set_step(problem->experiment->dirichlet, arguments, step);
+    inv_nodal_map_set_step(problem->experiment->dirichlet, &problem->level.arguments, task->result);
   else
     along &= ~(1U << INV_SLOT_STATE);
-  INV_TRY(evaluate_rows(problem, along, problem->work[0]));
-  return correct(problem, INV_PLAIN, tolerance, step);
+  problem->level.arguments.vectors[INV_SLOT_STATE_STEP] = task->result;
+  return evaluate_rows(problem, along, problem->work[0]);
+}
+
+static InvStatus solve_tangent(void *self, InvSolves solves) {
+  if (!is_initial(self, &solves.tasks->level))
+    return solve_from(self, start_step, INV_PLAIN, solves);
+  set_initial(self, solves, inv_nodal_map_set_step);
+  return INV_SUCCESS;
 }
 
 // load + A^T adjoint at every dof, for an adjoint that is zero at the essential ones.
@@ -241,24 +292,32 @@ static InvStatus add_reactions(Problem *problem, const InvVector *load, InvVecto
   return INV_SUCCESS;
 }
 
-static InvStatus solve_adjoint(void *self, const InvLevel *level, double tolerance, bool warm,
-                               const InvVector *load, InvVector *adjoint) {
-  Problem *problem = self;
-  if (enter(problem, level)) {
-    inv_vector_copy(adjoint, 1, load);
-    return INV_SUCCESS;
-  }
-  inv_vector_copy(problem->work[0], 1, load);
+static InvStatus start_adjoint(Problem *problem, const InvSolveTask *task, bool warm,
+                               double *tolerance) {
+  inv_vector_copy(problem->work[0], 1, task->load);
   INV_TRY(keep_free_rows(problem, problem->work[0]));
   if (warm) {
-    inv_vector_zero_at(adjoint, &problem->pde->essential);
-    INV_TRY(adjoint_residual(problem, load, adjoint, problem->work[1]));
+    inv_vector_zero_at(task->result, &problem->pde->essential);
+    INV_TRY(adjoint_residual(problem, task->load, task->result, problem->work[1]));
     INV_TRY(keep_free_rows(problem, problem->work[1]));
-    warm = prefer_warm(problem, &tolerance);
+    warm = prefer_warm(problem, tolerance);
   }
-  if (!warm) inv_vector_zero(adjoint);
-  INV_TRY(correct(problem, INV_TRANSPOSED, tolerance, adjoint));
-  return problem->experiment->moving_boundary ? add_reactions(problem, load, adjoint) : INV_SUCCESS;
+  if (!warm) inv_vector_zero(task->result);
+  return INV_SUCCESS;
+}
+
+static InvStatus solve_adjoint(void *self, InvSolves solves) {
+  Problem *problem = self;
+  const bool initial = is_initial(problem, &solves.tasks->level);
+  if (!initial) INV_TRY(solve_from(problem, start_adjoint, INV_TRANSPOSED, solves));
+  for (const InvSolveTask *task = solves.tasks; task < solves.tasks + solves.count; task++) {
+    enter(problem, &task->level);
+    if (initial)
+      inv_vector_copy(task->result, 1, task->load);
+    else if (problem->experiment->moving_boundary)
+      INV_TRY(add_reactions(problem, task->load, task->result));
+  }
+  return INV_SUCCESS;
 }
 
 // The derivative by the parameter of adjoint . g, or its variation.
@@ -283,8 +342,9 @@ static void strip_reactions(Problem *problem, InvSlot slot, InvVector *copy) {
 static InvStatus add_derivative(void *self, const InvLevel *level, InvSlot by, unsigned along,
                                 InvVector *result) {
   Problem *problem = self;
-  const bool initial = enter(problem, level);
-  const Experiment *experiment = problem->experiment;
+  const bool initial = is_initial(problem, level);
+  enter(problem, level);
+  const InvForwardExperiment *experiment = problem->experiment;
   if (by == INV_SLOT_PARAMETER)
     add_nodal_rows(problem, initial ? experiment->initial : experiment->dirichlet, along, result);
   if (initial) return INV_SUCCESS;
@@ -296,35 +356,8 @@ static InvStatus add_derivative(void *self, const InvLevel *level, InvSlot by, u
   return add_weak_form(problem, by, along, result);
 }
 
-static const InvForwardOperations OPERATIONS = {solve, solve_tangent, solve_adjoint,
+static const InvForwardOperations OPERATIONS = {count_together, solve, solve_tangent, solve_adjoint,
                                                 add_derivative};
-
-static InvStatus add_experiment(InvPool *pool, Problem *problem, const InvSolverSettings *settings,
-                                int index) {
-  InvPde *pde = problem->pde;
-  Experiment *experiment = &problem->experiments[index];
-  INV_TRY(inv_pde_get_residual(pde, index, &experiment->residual));
-  INV_TRY(inv_pde_get_dirichlet(pde, index, &experiment->dirichlet));
-  INV_TRY(inv_pde_get_initial(pde, index, &experiment->initial));
-  INV_TRY(inv_pde_get_guess(pde, index, &experiment->guess));
-  experiment->moving_boundary = inv_nodal_map_uses(experiment->dirichlet, INV_SLOT_PARAMETER);
-  for (int e = 0; e < index; e++) {
-    experiment->jacobian = problem->experiments[e].jacobian;
-    if (inv_jacobian_serves(experiment->jacobian, experiment->residual)) return INV_SUCCESS;
-  }
-  INV_TRY(inv_jacobian_create(pool, pde, experiment->residual, settings, &experiment->jacobian));
-  if (problem->newton || !inv_jacobian_depends_on(experiment->jacobian, INV_SLOT_STATE))
-    return INV_SUCCESS;
-  const InvNonlinearProblem equations = {residual_at, linearize_at, solve_linearized, problem};
-  return inv_newton_create(pool, pde->signature.state->layout, equations, &problem->newton);
-}
-
-static bool is_affine(const Experiment *experiment) {
-  const unsigned slots =
-      inv_integral_slots(experiment->residual, INV_SLOT_ADJOINT, INV_ALONG_UNKNOWNS);
-  return !(slots & INV_ALONG_UNKNOWNS) && !inv_nodal_map_is_curved(experiment->dirichlet) &&
-         !inv_nodal_map_is_curved(experiment->initial);
-}
 
 InvForward inv_pde_forward_outline(const InvPde *pde) {
   return (InvForward){.state = pde->signature.state->layout,
@@ -335,19 +368,22 @@ InvForward inv_pde_forward_outline(const InvPde *pde) {
 }
 
 InvStatus inv_pde_forward_complete(InvPool *pool, InvPde *pde, const InvSolverSettings *settings,
-                                   InvForward *forward) {
+                                   double memory, InvForward *forward) {
   Problem *problem;
   INV_TRY(INV_NEW(pool, 1, &problem));
   problem->pool = pool;
   problem->pde = pde;
-  INV_TRY(INV_NEW(pool, forward->experiments, &problem->experiments));
+  INV_TRY(inv_experiments_create(pool, pde, settings, memory, &problem->experiments));
   for (int i = 0; i < 2; i++)
     INV_TRY(inv_vector_new(pool, forward->state, INV_DOUBLE, &problem->work[i]));
+  bool nonlinear = false;
   forward->affine = true;
   for (int e = 0; e < forward->experiments; e++) {
-    INV_TRY(add_experiment(pool, problem, settings, e));
-    forward->affine &= is_affine(&problem->experiments[e]);
+    nonlinear |= inv_jacobian_depends_on(problem->experiments[e].jacobian, INV_SLOT_STATE);
+    forward->affine &= inv_experiment_is_affine(&problem->experiments[e]);
   }
+  const InvNonlinearProblem equations = {residual_at, linearize_at, solve_linearized, problem};
+  if (nonlinear) INV_TRY(inv_newton_create(pool, forward->state, equations, &problem->newton));
   forward->operations = &OPERATIONS;
   forward->self = problem;
   return INV_SUCCESS;

@@ -8,8 +8,9 @@
 
 // What a closed PDE tells without a solver: all but the operations and `affine`.
 InvForward inv_pde_forward_outline(const InvPde *pde);
-// Collective. Completes that outline. The PDE and the settings are borrowed.
+// Collective. Completes that outline. The PDE and the settings are borrowed, and `memory` is the
+// bytes on all ranks for stored second derivatives.
 InvStatus inv_pde_forward_complete(InvPool *pool, InvPde *pde, const InvSolverSettings *settings,
-                                   InvForward *forward);
+                                   double memory, InvForward *forward);
 
 #endif

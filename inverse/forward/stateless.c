@@ -1,20 +1,13 @@
 #include "forward/stateless.h"
 
-static InvStatus solve(void *self, const InvLevel *level, double tolerance, bool warm,
-                       InvVector *state) {
-  (void)self, (void)level, (void)tolerance, (void)warm, (void)state;
+static int count_together(void *self, int experiment) {
+  (void)self, (void)experiment;
+  return 1;
+}
+
+static InvStatus solve(void *self, InvSolves solves) {
+  (void)self, (void)solves;
   return INV_SUCCESS;
-}
-
-static InvStatus solve_tangent(void *self, const InvLevel *level, double tolerance,
-                               InvVector *step) {
-  return solve(self, level, tolerance, false, step);
-}
-
-static InvStatus solve_adjoint(void *self, const InvLevel *level, double tolerance, bool warm,
-                               const InvVector *load, InvVector *adjoint) {
-  (void)load;
-  return solve(self, level, tolerance, warm, adjoint);
 }
 
 static InvStatus add_derivative(void *self, const InvLevel *level, InvSlot by, unsigned along,
@@ -23,5 +16,5 @@ static InvStatus add_derivative(void *self, const InvLevel *level, InvSlot by, u
   return INV_SUCCESS;
 }
 
-const InvForwardOperations inv_stateless_operations = {solve, solve_tangent, solve_adjoint,
+const InvForwardOperations inv_stateless_operations = {count_together, solve, solve, solve,
                                                        add_derivative};

@@ -6,8 +6,9 @@
 
 // The vectors of one adjoint recursion.
 typedef struct {
-  InvVector *load, *adjoint; // the latter unless a trajectory takes it
-  InvVector **carried;       // for each experiment, the load on the level before
+  // For each of the experiments that are solved together; adjoints unless a trajectory takes them.
+  InvVector *loads[INV_MOST_TOGETHER], *adjoints[INV_MOST_TOGETHER];
+  InvVector **carried; // for each experiment, the load on the level before
 } Recursion;
 
 struct InvSweeps {
@@ -19,7 +20,8 @@ struct InvSweeps {
   bool warm_states, warm_adjoints;
 
   const InvVector *parameter;
-  uint64_t revision;
+  uint64_t revision, direction_revision;
+  bool lasting;
   InvSource source; // of the gradient
   const InvVector *direction;
   double direction_tolerance;
@@ -57,7 +59,8 @@ InvStatus inv_sweeps_create(InvPool *pool, const InvForward *forward, double tol
 }
 
 static InvLevel make_level(const InvSweeps *sweeps, int experiment, int64_t index) {
-  InvLevel level = {.experiment = experiment, .index = index, .revision = sweeps->revision};
+  InvLevel level = {experiment, index, sweeps->revision, sweeps->direction_revision,
+                    .lasting = sweeps->lasting};
   const InvVector **vectors = level.arguments.vectors;
   vectors[INV_SLOT_PARAMETER] = sweeps->parameter;
   vectors[INV_SLOT_STATE] = inv_trajectory_at(&sweeps->states, experiment, index);
@@ -72,6 +75,17 @@ static InvLevel make_level(const InvSweeps *sweeps, int experiment, int64_t inde
     level.arguments.time_step = times[step] - times[step - 1];
   }
   return level;
+}
+
+// Makes the tasks of the experiments that are solved together, from `first` on, and counts them.
+static int make_tasks(const InvSweeps *sweeps, const InvTrajectory *results, int first,
+                      int64_t index, InvSolveTask *tasks) {
+  const InvForward *forward = sweeps->forward;
+  const int count = forward->operations->count_together(forward->self, first);
+  for (int i = 0; i < count; i++)
+    tasks[i] = (InvSolveTask){make_level(sweeps, first + i, index),
+                              .result = inv_trajectory_at(results, first + i, index)};
+  return count;
 }
 
 // Computes one level of a trajectory. The experiments are the inner loop of every sweep, so that
@@ -92,11 +106,11 @@ static InvStatus recall(InvSweeps *sweeps, InvTrajectory *trajectory, Advance ad
 
 static InvStatus advance_states(InvSweeps *sweeps, int64_t index) {
   const InvForward *forward = sweeps->forward;
-  for (int e = 0; e < forward->experiments; e++) {
-    const InvLevel level = make_level(sweeps, e, index);
-    INV_TRY(forward->operations->solve(forward->self, &level, sweeps->state_tolerance,
-                                       sweeps->warm_states,
-                                       inv_trajectory_at(&sweeps->states, e, index)));
+  InvSolveTask tasks[INV_MOST_TOGETHER];
+  InvSolves solves = {0, tasks, sweeps->state_tolerance, sweeps->warm_states};
+  for (int e = 0; e < forward->experiments; e += solves.count) {
+    solves.count = make_tasks(sweeps, &sweeps->states, e, index, tasks);
+    INV_TRY(forward->operations->solve(forward->self, solves));
   }
   return INV_SUCCESS;
 }
@@ -117,10 +131,12 @@ static InvStatus recall_linearization(InvSweeps *sweeps, int64_t index, double t
 static InvStatus advance_tangents(InvSweeps *sweeps, int64_t index) {
   const InvForward *forward = sweeps->forward;
   INV_TRY(recall_linearization(sweeps, index, sweeps->direction_tolerance));
-  for (int e = 0; e < forward->experiments; e++) {
-    const InvLevel level = make_level(sweeps, e, index);
-    INV_TRY(forward->operations->solve_tangent(forward->self, &level, sweeps->direction_tolerance,
-                                               inv_trajectory_at(&sweeps->tangents, e, index)));
+  InvSolveTask tasks[INV_MOST_TOGETHER];
+  InvSolves solves = {0, tasks, .tolerance = sweeps->direction_tolerance};
+  for (int e = 0; e < forward->experiments; e += solves.count) {
+    solves.count = make_tasks(sweeps, &sweeps->tangents, e, index, tasks);
+    for (int i = 0; i < solves.count; i++) tasks[i].level.tolerance = solves.tolerance;
+    INV_TRY(forward->operations->solve_tangent(forward->self, solves));
   }
   return INV_SUCCESS;
 }
@@ -142,11 +158,16 @@ static InvStatus sweep_forward(InvSweeps *sweeps, InvTrajectory *trajectory, Adv
 InvStatus inv_sweeps_solve(InvSweeps *sweeps, const InvVector *parameter, InvVisitor visitor) {
   sweeps->parameter = parameter;
   sweeps->revision++;
+  sweeps->lasting = false;
   sweeps->state_tolerance = sweeps->tolerance;
   INV_TRY(sweep_forward(sweeps, &sweeps->states, advance_states, visitor));
   // A step starts from the level before, so that it repeats exactly after a checkpoint.
   sweeps->warm_states = !sweeps->forward->steps;
   return INV_SUCCESS;
+}
+
+void inv_sweeps_set_lasting(InvSweeps *sweeps) {
+  sweeps->lasting = true;
 }
 
 InvStatus inv_sweeps_get_level(InvSweeps *sweeps, int experiment, int64_t index, InvLevel *level) {
@@ -158,6 +179,7 @@ InvStatus inv_sweeps_push_forward(InvSweeps *sweeps, const InvVector *direction,
                                   InvVisitor visitor) {
   INV_TRY(inv_trajectory_allocate(sweeps->pool, &sweeps->tangents));
   sweeps->direction = direction;
+  sweeps->direction_revision++;
   sweeps->direction_tolerance = tolerance;
   return sweep_forward(sweeps, &sweeps->tangents, advance_tangents, visitor);
 }
@@ -167,68 +189,88 @@ typedef struct {
   Recursion *vectors;
   InvSource source;
   double tolerance;
+  bool rough;        // the derivatives may err by the tolerance too
   bool kept;         // in the trajectory of adjoints
   unsigned along;    // zero for the first order
   InvVector *result; // or null
 } Pass;
 
+static InvStatus reserve_state(InvSweeps *sweeps, InvVector **vector) {
+  if (*vector) return INV_SUCCESS;
+  return inv_vector_new(sweeps->pool, sweeps->forward->state, INV_DOUBLE, vector);
+}
+
 static InvStatus start_pass(InvSweeps *sweeps, const Pass *pass) {
   const InvForward *forward = sweeps->forward;
   Recursion *vectors = pass->vectors;
   const int carried = forward->steps ? forward->experiments : 0;
-  if (!vectors->load) {
-    INV_TRY(INV_NEW(sweeps->pool, carried, &vectors->carried));
-    for (int e = 0; e < carried; e++)
-      INV_TRY(inv_vector_new(sweeps->pool, forward->state, INV_DOUBLE, &vectors->carried[e]));
-    INV_TRY(inv_vector_new(sweeps->pool, forward->state, INV_DOUBLE, &vectors->adjoint));
-    INV_TRY(inv_vector_new(sweeps->pool, forward->state, INV_DOUBLE, &vectors->load));
+  if (!vectors->carried) INV_TRY(INV_NEW(sweeps->pool, carried + 1, &vectors->carried));
+  for (int e = 0; e < carried; e++) {
+    INV_TRY(reserve_state(sweeps, &vectors->carried[e]));
+    inv_vector_zero(vectors->carried[e]);
   }
-  for (int e = 0; e < carried; e++) inv_vector_zero(vectors->carried[e]);
   return pass->kept ? inv_trajectory_allocate(sweeps->pool, &sweeps->adjoints) : INV_SUCCESS;
 }
 
-// Takes up what the later level has left for this one, and makes room for the earlier one.
-static InvLoads open_loads(const InvSweeps *sweeps, Recursion *vectors, int experiment) {
-  InvVector *empty = vectors->load;
-  inv_vector_zero(empty);
-  if (!sweeps->forward->steps) return (InvLoads){empty, NULL};
-  vectors->load = vectors->carried[experiment];
-  vectors->carried[experiment] = empty;
-  return (InvLoads){vectors->load, empty};
+// Takes up what the later level has left for task `i`, makes room for the earlier one, and adds
+// this level's sources.
+static InvStatus prepare_task(InvSweeps *sweeps, const Pass *pass, int i, InvSolveTask *task) {
+  const InvForward *forward = sweeps->forward;
+  Recursion *vectors = pass->vectors;
+  InvLevel *level = &task->level;
+  INV_TRY(reserve_state(sweeps, &vectors->loads[i]));
+  if (!pass->kept) INV_TRY(reserve_state(sweeps, &vectors->adjoints[i]));
+  InvLoads loads = {vectors->loads[i], NULL};
+  inv_vector_zero(loads.state);
+  if (forward->steps) {
+    loads = (InvLoads){vectors->carried[level->experiment], vectors->loads[i]};
+    vectors->loads[i] = loads.state;
+    vectors->carried[level->experiment] = loads.old_state;
+  }
+  level->tolerance = pass->rough ? pass->tolerance : 0;
+  task->load = loads.state;
+  if (!pass->kept) task->result = vectors->adjoints[i];
+  INV_TRY(pass->source.add(pass->source.self, level, loads));
+  if (!pass->along) return INV_SUCCESS;
+  return forward->operations->add_derivative(forward->self, level, INV_SLOT_STATE, pass->along,
+                                             loads.state);
 }
 
-// Solves for the level's adjoint, or for its step, and enters it in the level's arguments.
-static InvStatus step_back(InvSweeps *sweeps, const Pass *pass, InvLevel *level) {
+// Enters the adjoint, or its step, in the level's arguments, and adds what follows from it.
+static InvStatus finish_task(InvSweeps *sweeps, const Pass *pass, InvSolveTask *task) {
   const InvForwardOperations *operations = sweeps->forward->operations;
   void *self = sweeps->forward->self;
-  const InvLoads loads = open_loads(sweeps, pass->vectors, level->experiment);
-  INV_TRY(pass->source.add(pass->source.self, level, loads));
-  if (pass->along)
-    INV_TRY(operations->add_derivative(self, level, INV_SLOT_STATE, pass->along, loads.state));
-
-  InvVector *adjoint = pass->vectors->adjoint;
-  if (pass->kept) adjoint = inv_trajectory_at(&sweeps->adjoints, level->experiment, level->index);
-  INV_TRY(operations->solve_adjoint(self, level, pass->tolerance,
-                                    pass->kept && sweeps->warm_adjoints, loads.state, adjoint));
-  level->arguments.vectors[pass->along ? INV_SLOT_ADJOINT_STEP : INV_SLOT_ADJOINT] = adjoint;
-
+  InvLevel *level = &task->level;
   const unsigned along = pass->along ? pass->along | 1U << INV_SLOT_ADJOINT : 0;
+  level->arguments.vectors[along ? INV_SLOT_ADJOINT_STEP : INV_SLOT_ADJOINT] = task->result;
   if (level->index)
-    INV_TRY(operations->add_derivative(self, level, INV_SLOT_OLD_STATE, along, loads.old_state));
+    INV_TRY(operations->add_derivative(self, level, INV_SLOT_OLD_STATE, along,
+                                       pass->vectors->carried[level->experiment]));
   if (!pass->result) return INV_SUCCESS;
   return operations->add_derivative(self, level, INV_SLOT_PARAMETER, along, pass->result);
 }
 
-// Runs the passes side by side. Only the last may be of the second order.
+static InvStatus step_back(InvSweeps *sweeps, const Pass *pass, int count, InvSolveTask *tasks) {
+  const InvForward *forward = sweeps->forward;
+  const InvSolves solves = {count, tasks, pass->tolerance, pass->kept && sweeps->warm_adjoints};
+  for (int i = 0; i < count; i++) INV_TRY(prepare_task(sweeps, pass, i, &tasks[i]));
+  INV_TRY(forward->operations->solve_adjoint(forward->self, solves));
+  for (int i = 0; i < count; i++) INV_TRY(finish_task(sweeps, pass, &tasks[i]));
+  return INV_SUCCESS;
+}
+
+// Runs the passes side by side. Only the last may be of the second order, and only a lone one kept.
 static InvStatus sweep_backward(InvSweeps *sweeps, int count, const Pass *passes) {
+  InvSolveTask tasks[INV_MOST_TOGETHER];
   for (int i = 0; i < count; i++) INV_TRY(start_pass(sweeps, &passes[i]));
   for (int64_t k = sweeps->forward->steps; k >= 0; k--) {
     if (passes[count - 1].along) INV_TRY(recall(sweeps, &sweeps->tangents, advance_tangents, k));
     INV_TRY(recall_linearization(sweeps, k, passes->tolerance));
-    for (int e = 0; e < sweeps->forward->experiments; e++) {
-      InvLevel level = make_level(sweeps, e, k);
-      level.arguments.vectors[INV_SLOT_ADJOINT] = inv_trajectory_at(&sweeps->adjoints, e, k);
-      for (int i = 0; i < count; i++) INV_TRY(step_back(sweeps, &passes[i], &level));
+    for (int e = 0, together = 0; e < sweeps->forward->experiments; e += together) {
+      together = make_tasks(sweeps, &sweeps->adjoints, e, k, tasks);
+      for (InvSolveTask *task = tasks; task < tasks + together; task++)
+        task->level.arguments.vectors[INV_SLOT_ADJOINT] = task->result;
+      for (int i = 0; i < count; i++) INV_TRY(step_back(sweeps, &passes[i], together, tasks));
     }
   }
   return INV_SUCCESS;
@@ -236,7 +278,7 @@ static InvStatus sweep_backward(InvSweeps *sweeps, int count, const Pass *passes
 
 InvStatus inv_sweeps_pull_back(InvSweeps *sweeps, InvSource source, double tolerance,
                                InvVector *result) {
-  const Pass pass = {&sweeps->first, source, tolerance, .result = result};
+  const Pass pass = {&sweeps->first, source, tolerance, .rough = true, .result = result};
   return sweep_backward(sweeps, 1, &pass);
 }
 
@@ -252,9 +294,9 @@ InvStatus inv_sweeps_add_gradient(InvSweeps *sweeps, InvSource source, InvVector
 InvStatus inv_sweeps_add_hessian(InvSweeps *sweeps, InvSource variation, InvVector *result) {
   const double tolerance = sweeps->direction_tolerance;
   if (sweeps->forward->affine) return inv_sweeps_pull_back(sweeps, variation, tolerance, result);
-  const Pass passes[] = {
-      {&sweeps->second, sweeps->source, tolerance, .result = NULL},
-      {&sweeps->first, variation, tolerance, .along = INV_ALONG_UNKNOWNS, .result = result}};
+  const Pass passes[] = {{&sweeps->second, sweeps->source, tolerance, .rough = true},
+                         {&sweeps->first, variation, tolerance, .rough = true,
+                          .along = INV_ALONG_UNKNOWNS, .result = result}};
   // Without checkpoints the gradient's adjoints are at hand, and need no pass.
   return has_checkpoints(sweeps) ? sweep_backward(sweeps, 2, passes)
                                  : sweep_backward(sweeps, 1, &passes[1]);

@@ -34,6 +34,8 @@ double inv_sweeps_bytes(const InvSweeps *sweeps);
 
 // The parameter is borrowed until the next solve, and what follows is at that parameter.
 InvStatus inv_sweeps_solve(InvSweeps *sweeps, const InvVector *parameter, InvVisitor visitor);
+// Says that many Hessian actions follow at that parameter.
+void inv_sweeps_set_lasting(InvSweeps *sweeps);
 // A level with its times, parameter, state and old state, which last until the next call here.
 InvStatus inv_sweeps_get_level(InvSweeps *sweeps, int experiment, int64_t index, InvLevel *level);
 // The direction is borrowed for inv_sweeps_add_hessian.

@@ -168,6 +168,7 @@ InvStatus inv_laplace_find_pairs(InvPool *pool, InvLaplace *laplace) {
                              (double)model->prior->layout->global_size);
     total = (settings->power_iterations + 1) * (int64_t)size;
   }
+  inv_sweeps_set_lasting(model->sweeps);
   Hessian hessian = {laplace, model, inv_meter_start(context, "Hessian actions", total),
                      .size = FIRST_SIZE};
   INV_TRY((context->group ? serve : lead)(pool, &hessian));

@@ -69,7 +69,7 @@ static InvStatus create_matrix(InvElliptic *elliptic, const InvPriorDescription 
                                Matrix *matrix) {
   InvPool *pool = elliptic->pool, *scratch;
   const InvFields *fields = elliptic->fields;
-  const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, INV_DOUBLE, 0};
+  const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, .precision = INV_DOUBLE};
   InvBilinear *bilinear;
   InvDiagonal *diagonal;
   INV_TRY(create_integral(elliptic, terms, &matrix->integral));

@@ -145,6 +145,6 @@ InvStatus inv_amg_create(InvPool *pool, InvAssembled matrix, InvAmgOptions optio
       (Amg){.context = inv_pool_context(pool), .pool = pool, .matrix = matrix, .options = options};
   INV_TRY(inv_hypre_vector_create(pool, matrix.hypre, &amg->b));
   INV_TRY(inv_hypre_vector_create(pool, matrix.hypre, &amg->x));
-  *solver = (InvMatrixSolver){update, {apply, amg}};
+  *solver = (InvMatrixSolver){update, .op = {apply, amg}};
   return inv_agree(amg->context, INV_SUCCESS);
 }

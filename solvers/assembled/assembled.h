@@ -20,6 +20,9 @@ typedef struct {
   // Collective, after each refill of the matrix. A singular one may be INV_ERROR_NOT_CONVERGED.
   InvStatus (*update)(void *self);
   InvOperator op;
+  // Collective, and only of a direct solver. Applies `op` in place to at most INV_MOST_TOGETHER
+  // vectors.
+  InvStatus (*apply_many)(void *self, InvTranspose transpose, int count, InvVector *const *vectors);
 } InvMatrixSolver;
 
 static inline InvStatus inv_matrix_solver_update(InvMatrixSolver solver) {

@@ -6,7 +6,9 @@
 
 #include "direct/direct.h"
 #include "direct/gathered.h"
-#include "direct/narrow.h"
+#include "direct/panels.h"
+
+enum { FEWEST_FOR_PANELS = 3 };
 
 // The factors are those of diag(left) A diag(right), in which units have cancelled.
 typedef struct {
@@ -19,7 +21,9 @@ typedef struct {
   int32_t height; // of the band's storage
   double *band;
   lapack_int *pivots;
-  double *whole, *ordered; // a vector, by rows and by positions
+  double *whole;   // a vector, by rows
+  double *ordered; // [room] vectors, by positions
+  int room;
 } Banded;
 
 // Scales the diagonal to 1, and the largest entry of a row without one, such as a constraint.
@@ -76,7 +80,7 @@ static InvStatus factor(Banded *banded) {
   equilibrate(banded);
   if (banded->cholesky) {
     const bool narrow = width <= INV_NARROW_WIDTH;
-    INV_TRY(clear_band(banded, width + (narrow ? INV_NARROW_PADDING : 1)));
+    INV_TRY(clear_band(banded, width + INV_NARROW_PADDING));
     banded->cholesky =
         fill_band(banded, 0) && (narrow ? inv_narrow_cholesky(rows, width, banded->band)
                                         : !LAPACKE_dpbtrf_work(LAPACK_COL_MAJOR, 'L', rows, width,
@@ -101,26 +105,54 @@ static InvStatus update(void *self) {
   return inv_agree(banded->context, status);
 }
 
-static InvStatus apply(void *self, InvTranspose transpose, const InvVector *b, InvVector *x) {
-  Banded *banded = self;
+static void read_vector(Banded *banded, InvTranspose transpose, const InvVector *b, int index) {
   const InvGathered *matrix = &banded->matrix;
-  const int32_t rows = matrix->pattern.rows;
-  const int32_t width = matrix->bandwidth;
-  const double *before = transpose ? banded->right : banded->left;
-  const double *after = transpose ? banded->left : banded->right;
-
+  const double *scales = transpose ? banded->right : banded->left;
+  double *ordered = banded->ordered + (int64_t)index * matrix->pattern.rows;
   inv_gathered_get_vector(matrix, b, banded->whole);
-  for (int32_t row = 0; row < rows; row++)
-    banded->ordered[matrix->positions[row]] = before[row] * banded->whole[row];
-  if (banded->cholesky)
-    LAPACKE_dpbtrs_work(LAPACK_COL_MAJOR, 'L', rows, width, 1, banded->band, banded->height,
-                        banded->ordered, rows);
-  else
-    LAPACKE_dgbtrs_work(LAPACK_COL_MAJOR, transpose ? 'T' : 'N', rows, width, width, 1,
-                        banded->band, banded->height, banded->pivots, banded->ordered, rows);
-  for (int32_t row = 0; row < rows; row++)
-    banded->whole[row] = after[row] * banded->ordered[matrix->positions[row]];
+  for (int32_t row = 0; row < matrix->pattern.rows; row++)
+    ordered[matrix->positions[row]] = scales[row] * banded->whole[row];
+}
+
+static void write_vector(Banded *banded, InvTranspose transpose, int index, InvVector *x) {
+  const InvGathered *matrix = &banded->matrix;
+  const double *scales = transpose ? banded->left : banded->right;
+  const double *ordered = banded->ordered + (int64_t)index * matrix->pattern.rows;
+  for (int64_t row = x->layout->first; row < x->layout->first + x->layout->owned; row++)
+    banded->whole[row] = scales[row] * ordered[matrix->positions[row]];
   inv_vector_from_host(x, banded->whole + x->layout->first);
+}
+
+static void substitute(Banded *banded, InvTranspose transpose, int count) {
+  const int32_t rows = banded->matrix.pattern.rows, width = banded->matrix.bandwidth;
+  if (!banded->cholesky)
+    LAPACKE_dgbtrs_work(LAPACK_COL_MAJOR, transpose ? 'T' : 'N', rows, width, width, count,
+                        banded->band, banded->height, banded->pivots, banded->ordered, rows);
+  else if (count >= FEWEST_FOR_PANELS && width > 0)
+    inv_panels_solve(rows, width, banded->band, count, banded->ordered);
+  else
+    LAPACKE_dpbtrs_work(LAPACK_COL_MAJOR, 'L', rows, width, count, banded->band, banded->height,
+                        banded->ordered, rows);
+}
+
+static InvStatus apply(void *self, InvTranspose transpose, const InvVector *b, InvVector *x) {
+  read_vector(self, transpose, b, 0);
+  substitute(self, transpose, 1);
+  write_vector(self, transpose, 0, x);
+  return INV_SUCCESS;
+}
+
+static InvStatus apply_many(void *self, InvTranspose transpose, int count,
+                            InvVector *const *vectors) {
+  Banded *banded = self;
+  if (count > banded->room) {
+    const int64_t entries = (int64_t)count * banded->matrix.pattern.rows;
+    INV_TRY(inv_agree(banded->context, INV_RESERVE(banded->pool, entries, &banded->ordered)));
+    banded->room = count;
+  }
+  for (int i = 0; i < count; i++) read_vector(banded, transpose, vectors[i], i);
+  substitute(banded, transpose, count);
+  for (int i = 0; i < count; i++) write_vector(banded, transpose, i, vectors[i]);
   return INV_SUCCESS;
 }
 
@@ -137,7 +169,7 @@ InvStatus inv_banded_create(InvPool *pool, InvAssembled matrix, double memory, i
   INV_TRY(INV_NEW(pool, rows, &banded->right));
   INV_TRY(INV_NEW(pool, rows, &banded->pivots));
   INV_TRY(INV_NEW(pool, rows, &banded->whole));
-  INV_TRY(INV_NEW(pool, rows, &banded->ordered));
-  *solver = (InvMatrixSolver){update, {apply, banded}};
+  INV_TRY(INV_RESERVE(pool, rows, &banded->ordered));
+  *solver = (InvMatrixSolver){update, {apply, banded}, apply_many};
   return inv_agree(banded->context, INV_SUCCESS);
 }

@@ -13,12 +13,14 @@ enum { MOST_EXTRA_PERCENT = 1000 };
 
 typedef struct {
   InvContext *context;
+  InvPool *pool;
   InvAssembled matrix;
   double memory;
   InvShares shares;
   DMUMPS_STRUC_C mumps;
   bool started, analysed;
   double *own; // this rank's part of a vector
+  int room;    // for right-hand sides
 } Mumps;
 
 static int run(DMUMPS_STRUC_C *mumps, int job) {
@@ -67,19 +69,44 @@ static InvStatus update(void *self) {
   return status;
 }
 
-static InvStatus apply(void *self, InvTranspose transpose, const InvVector *b, InvVector *x) {
-  Mumps *solver = self;
+static InvStatus reserve(Mumps *solver, int count) {
+  if (count <= solver->room) return INV_SUCCESS;
+  const int64_t entries = solver->context->rank ? 1 : (int64_t)count * solver->shares.total;
+  INV_TRY(inv_agree(solver->context, INV_RESERVE(solver->pool, entries, &solver->mumps.rhs)));
+  solver->room = count;
+  return INV_SUCCESS;
+}
+
+static InvStatus solve(Mumps *solver, InvTranspose transpose, int count, const InvVector *const *b,
+                       InvVector *const *x) {
   const InvShares *shares = &solver->shares;
+  const int64_t stride = solver->context->rank ? 0 : shares->total;
+  const int32_t owned = solver->matrix.fields->layout->owned;
   MPI_Comm comm = solver->context->comm;
-  inv_vector_to_host(b, solver->own);
-  MPI_Gatherv(solver->own, b->layout->owned, MPI_DOUBLE, solver->mumps.rhs, shares->counts,
-              shares->starts, MPI_DOUBLE, 0, comm);
+  INV_TRY(reserve(solver, count));
+  for (int i = 0; i < count; i++) {
+    inv_vector_to_host(b[i], solver->own);
+    MPI_Gatherv(solver->own, owned, MPI_DOUBLE, solver->mumps.rhs + i * stride, shares->counts,
+                shares->starts, MPI_DOUBLE, 0, comm);
+  }
+  solver->mumps.nrhs = count;
   solver->mumps.ICNTL(9) = transpose ? 0 : 1;
   INV_TRY(translate(solver, run(&solver->mumps, JOB_SOLVE)));
-  MPI_Scatterv(solver->mumps.rhs, shares->counts, shares->starts, MPI_DOUBLE, solver->own,
-               b->layout->owned, MPI_DOUBLE, 0, comm);
-  inv_vector_from_host(x, solver->own);
+  for (int i = 0; i < count; i++) {
+    MPI_Scatterv(solver->mumps.rhs + i * stride, shares->counts, shares->starts, MPI_DOUBLE,
+                 solver->own, owned, MPI_DOUBLE, 0, comm);
+    inv_vector_from_host(x[i], solver->own);
+  }
   return INV_SUCCESS;
+}
+
+static InvStatus apply(void *self, InvTranspose transpose, const InvVector *b, InvVector *x) {
+  return solve(self, transpose, 1, &b, &x);
+}
+
+static InvStatus apply_many(void *self, InvTranspose transpose, int count,
+                            InvVector *const *vectors) {
+  return solve(self, transpose, count, (const InvVector *const *)vectors, vectors);
 }
 
 // MUMPS wants one triangle of a symmetric matrix, and ignores entries whose indices are out of
@@ -114,7 +141,7 @@ static InvStatus start(Mumps *solver) {
   mumps->ICNTL(1) = mumps->ICNTL(2) = mumps->ICNTL(3) = mumps->ICNTL(4) = 0; // silence
   mumps->ICNTL(14) = 30; // percent of extra room
   mumps->ICNTL(18) = 3;  // distributed entries
-  mumps->n = solver->shares.total;
+  mumps->n = mumps->lrhs = solver->shares.total;
   return INV_SUCCESS;
 }
 
@@ -124,15 +151,16 @@ InvStatus inv_mumps_create(InvPool *pool, InvAssembled matrix, double memory,
   Mumps *mumps = NULL;
   INV_TRY(INV_NEW(pool, 1, &mumps));
   mumps->context = context;
+  mumps->pool = pool;
   mumps->matrix = matrix;
   mumps->memory = memory;
   INV_TRY(inv_pool_defer(pool, finish, mumps));
   INV_TRY(INV_NEW(pool, matrix.fields->layout->owned, &mumps->own));
   INV_TRY(inv_shares_create(pool, matrix.fields->layout->owned, &mumps->shares));
   INV_TRY(start(mumps));
-  INV_TRY(INV_NEW(pool, context->rank ? 0 : mumps->shares.total, &mumps->mumps.rhs));
+  INV_TRY(reserve(mumps, 1));
   INV_TRY(list_entries(pool, mumps));
-  *solver = (InvMatrixSolver){update, {apply, mumps}};
+  *solver = (InvMatrixSolver){update, {apply, mumps}, apply_many};
   return inv_agree(context, INV_SUCCESS);
 }
 #endif

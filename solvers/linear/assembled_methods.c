@@ -104,5 +104,11 @@ static InvStatus solve_direct(void *self, InvSolve *solve) {
   return method->accuracy <= solve->tolerance ? INV_SUCCESS : refine(method, solve);
 }
 
-const InvMethod inv_method_amg = {"algebraic multigrid", create_amg, update, solve_amg};
-const InvMethod inv_method_direct = {"the direct solver", create_direct, update, solve_direct};
+static const InvMatrixSolver *find_inverse(const void *self, double tolerance) {
+  const Assembled *method = self;
+  return method->accuracy <= tolerance ? &method->solver : NULL;
+}
+
+const InvMethod inv_method_amg = {"algebraic multigrid", create_amg, update, .solve = solve_amg};
+const InvMethod inv_method_direct = {"the direct solver", create_direct, update, solve_direct,
+                                     find_inverse};

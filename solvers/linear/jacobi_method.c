@@ -34,4 +34,4 @@ static InvStatus solve(void *self, InvSolve *request) {
   return inv_method_iterate(jacobi->system, &jacobi->krylov, request);
 }
 
-const InvMethod inv_method_jacobi = {"Jacobi's preconditioner", create, update, solve};
+const InvMethod inv_method_jacobi = {"Jacobi's preconditioner", create, update, .solve = solve};

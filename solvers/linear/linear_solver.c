@@ -165,12 +165,21 @@ static InvStatus try_each(InvLinearSolver *solver, InvSolve *solve) {
   return status;
 }
 
+static void trim_load(const InvLinearSolver *solver, InvVector *b) {
+  if (solver->system.essential) inv_vector_zero_at(b, solver->system.essential);
+  inv_constants_make_consistent(solver->constants, b);
+}
+
+static void trim_solution(const InvLinearSolver *solver, InvVector *x) {
+  if (solver->system.essential) inv_vector_zero_at(x, solver->system.essential);
+  inv_constants_remove_means(solver->constants, x);
+}
+
 static InvStatus run(InvLinearSolver *solver, InvSolve *solve, const InvVector *b) {
   const InvSystem *system = &solver->system;
   if (!solver->constants) INV_TRY(prepare(solver));
   inv_vector_copy(solver->b, 1, b);
-  if (system->essential) inv_vector_zero_at(solver->b, system->essential);
-  inv_constants_make_consistent(solver->constants, solver->b);
+  trim_load(solver, solver->b);
   solve->b_norm = inv_vector_norm(solver->b);
   if (!isfinite(solve->b_norm))
     return INV_FAIL(system->context, INV_ERROR_NOT_CONVERGED, "the right-hand side is not finite");
@@ -179,8 +188,7 @@ static InvStatus run(InvLinearSolver *solver, InvSolve *solve, const InvVector *
     return INV_SUCCESS;
   }
   INV_TRY(try_each(solver, solve));
-  if (system->essential) inv_vector_zero_at(solve->x, system->essential);
-  inv_constants_remove_means(solver->constants, solve->x);
+  trim_solution(solver, solve->x);
   return INV_SUCCESS;
 }
 
@@ -201,6 +209,44 @@ InvStatus inv_linear_solver_solve(InvLinearSolver *solver, InvTranspose transpos
     inv_error_prefix(system->context, "%s", system->label);
   }
   return status;
+}
+
+bool inv_linear_solver_gains_together(const InvLinearSolver *solver) {
+  return solver->constants && solver->plan.methods[solver->current]->find_inverse;
+}
+
+// Null unless a single solve has proved the current factors, and every load is finite.
+static const InvMatrixSolver *find_inverse(const InvLinearSolver *solver, double tolerance,
+                                           int count, InvVector *const *loads) {
+  const Instance *instance = &solver->instances[solver->current];
+  if (!inv_linear_solver_gains_together(solver) || !instance->pool || !instance->proven ||
+      instance->version != solver->system.version)
+    return NULL;
+  const InvMatrixSolver *inverse =
+      solver->plan.methods[solver->current]->find_inverse(instance->self, tolerance);
+  double products[INV_MOST_TOGETHER];
+  if (inverse) inv_vector_dot_many(*loads, count, loads, products);
+  for (int i = 0; inverse && i < count; i++)
+    if (!isfinite(products[i])) return NULL;
+  return inverse;
+}
+
+InvStatus inv_linear_solver_solve_many(InvLinearSolver *solver, InvTranspose transpose,
+                                       double tolerance, int count, InvVector *const *vectors) {
+  const InvMatrixSolver *inverse = NULL;
+  for (; count; count--, vectors++) {
+    if (count > 1) inverse = find_inverse(solver, tolerance, count, vectors);
+    if (inverse) break;
+    INV_TRY(inv_linear_solver_solve(solver, transpose, tolerance, *vectors, *vectors));
+  }
+  if (!inverse) return INV_SUCCESS;
+  const double start = inv_clock();
+  if (solver->system.exact.bilinear->symmetric) transpose = INV_PLAIN;
+  for (int i = 0; i < count; i++) trim_load(solver, vectors[i]);
+  INV_TRY(inverse->apply_many(inverse->op.self, transpose, count, vectors));
+  for (int i = 0; i < count; i++) trim_solution(solver, vectors[i]);
+  inv_timer_add(solver->system.context, "linear solves together", start);
+  return INV_SUCCESS;
 }
 
 InvStatus inv_linear_solver_project(InvLinearSolver *solver, InvTranspose transpose, InvVector *x) {

@@ -35,6 +35,11 @@ InvStatus inv_linear_solver_update(InvLinearSolver *solver, const InvArguments *
 // singular or not finite, the result is INV_ERROR_NOT_CONVERGED and the solver stays usable.
 InvStatus inv_linear_solver_solve(InvLinearSolver *solver, InvTranspose transpose, double tolerance,
                                   const InvVector *b, InvVector *x);
+// The same in place, for at most INV_MOST_TOGETHER vectors.
+InvStatus inv_linear_solver_solve_many(InvLinearSolver *solver, InvTranspose transpose,
+                                       double tolerance, int count, InvVector *const *vectors);
+// Whether that is faster than one at a time, with the method of the last solve. Not collective.
+bool inv_linear_solver_gains_together(const InvLinearSolver *solver);
 // After an update. Removes the means of the floating components from a solution or, transposed, the
 // part of a residual that no solution balances.
 InvStatus inv_linear_solver_project(InvLinearSolver *solver, InvTranspose transpose, InvVector *x);

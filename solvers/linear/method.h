@@ -11,6 +11,9 @@ typedef struct {
   InvStatus (*update)(void *self);
   // The essential entries of b are zero.
   InvStatus (*solve)(void *self, InvSolve *solve);
+  // Null if the method gains nothing from several right-hand sides at once. Otherwise it gives a
+  // solver with `apply_many` once that is known to meet the tolerance, and null until then.
+  const InvMatrixSolver *(*find_inverse)(const void *self, double tolerance);
 } InvMethod;
 
 extern const InvMethod inv_method_mixed_multigrid, inv_method_double_multigrid, inv_method_amg,

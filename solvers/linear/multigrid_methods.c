@@ -159,6 +159,6 @@ static InvStatus solve_mixed(void *self, InvSolve *solve) {
 }
 
 const InvMethod inv_method_mixed_multigrid = {"multigrid in mixed precision", create_mixed,
-                                              update_mixed, solve_mixed};
+                                              update_mixed, .solve = solve_mixed};
 const InvMethod inv_method_double_multigrid = {"multigrid in double precision", create_double,
-                                               update_double, solve_double};
+                                               update_double, .solve = solve_double};

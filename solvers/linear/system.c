@@ -6,7 +6,8 @@
 
 InvStatus inv_stored_form_create(InvPool *pool, InvSystem *system, InvPrecision precision,
                                  int cell_degree, InvStoredForm *form) {
-  const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, precision, cell_degree};
+  const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, .precision = precision,
+                                        .cell_degree = cell_degree};
   *form = (InvStoredForm){.system = system, .pool = pool, .version = -1};
   return inv_bilinear_create(pool, system->integral, settings, &form->bilinear);
 }

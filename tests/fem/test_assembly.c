@@ -53,7 +53,7 @@ static InvPde *create_pde(InvMesh *mesh, Form form, int order) {
 static InvBilinear *jacobian(InvPde *pde, InvPrecision precision) {
   InvIntegral *residual;
   InvBilinear *bilinear;
-  const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, precision, 0};
+  const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, .precision = precision};
   assert_ok(inv_pde_get_residual(pde, 0, &residual));
   assert_ok(inv_bilinear_create(case_pool, residual, settings, &bilinear));
   assert_ok(inv_bilinear_update(bilinear, &(InvArguments){0}));

@@ -34,7 +34,7 @@ static InvPde *create_pde(Problem problem, InvIntegral **residual, InvArguments 
 
 static InvBilinear *check_precision(InvIntegral *residual, const InvArguments *at,
                                     InvPrecision precision, InvVector *const expected[2]) {
-  const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, precision, 0};
+  const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, .precision = precision};
   InvBilinear *bilinear;
   InvOperator product;
   InvVector *x, *y;
@@ -142,7 +142,7 @@ static void a_coefficient_that_is_not_finite_fails_on_every_rank(void **state) {
   InvBilinear *bilinear;
   create_pde((Problem){"quadrilateral", "sqrt(0.95 - x * y) * u * p", 1, 1, 6, BOX_ALIGNED},
              &residual, &at);
-  const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, INV_DOUBLE, 0};
+  const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, .precision = INV_DOUBLE};
   assert_ok(inv_bilinear_create(test_pool(), residual, settings, &bilinear));
   assert_fails(inv_bilinear_update(bilinear, &at), INV_ERROR_NOT_CONVERGED, "not finite");
 }

@@ -14,7 +14,6 @@ enum { PROBLEM_ROWS = 12 };
 typedef struct {
   const char *element;       // [quadrilateral]
   int64_t cells;             // a side [4]
-  InvMesh *mesh;             // in place of those two [none]
   int order, components;     // of u [2, 1]
   const char *rate;          // the settings of the prior of a constant called rate [no such]
   const char *prior;         // of m, as "name=value;name=value" [a bilaplacian]
@@ -30,6 +29,7 @@ typedef struct {
   const char *points;   // "M" or "M,N" for readings of named points
   const char *truth;    // the m that gives the data [a smooth field]
   const char *settings; // of the model, like those of the prior
+  InvMesh *mesh;        // in place of the element and the cells [none]
 } ProblemText;
 
 typedef struct {

@@ -1,0 +1,23 @@
+// A second derivative of an integral, stored once and then applied to many vectors. Every function
+// is collective.
+#ifndef INV_FORM_STORED_H
+#define INV_FORM_STORED_H
+
+#include "form/tensor.h"
+#include "vector/operator.h"
+
+typedef struct {
+  InvBilinear *bilinear; // for the caller to update
+  InvOperator product;
+  InvVector *rows, *columns; // in its precision
+} InvStoredBlock;
+
+InvStatus inv_stored_block_create(InvPool *pool, InvIntegral *integral,
+                                  InvBilinearSettings settings, InvStoredBlock *block);
+// What it takes on all ranks.
+InvStatus inv_stored_block_count_bytes(const InvStoredBlock *block, double *bytes);
+// y += B x at every dof, for vectors in double precision and of any magnitude.
+InvStatus inv_stored_block_add(const InvStoredBlock *block, InvTranspose transpose,
+                               const InvVector *x, InvVector *y);
+
+#endif

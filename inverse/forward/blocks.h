@@ -1,0 +1,24 @@
+// The second derivatives of a steady experiment's weak form, stored for the Hessian actions at one
+// parameter where that is faster than to compute them in each.
+#ifndef INV_FORWARD_BLOCKS_H
+#define INV_FORWARD_BLOCKS_H
+
+#include "forward/forward.h"
+
+typedef struct InvBlocks InvBlocks;
+
+// What the experiments' blocks have in common.
+typedef struct {
+  InvPrecision precision;
+  bool compact; // on simplices, where they are stored as a few moments
+  double room;  // the bytes that are left for more, on all ranks
+} InvBlockStore;
+
+// The arguments are borrowed. Not collective.
+InvStatus inv_blocks_create(InvPool *pool, InvIntegral *residual, InvBlockStore *store,
+                            InvBlocks **blocks);
+// Collective. As inv_integral_add_derivative, or else it leaves `served` false and adds nothing.
+InvStatus inv_blocks_add_derivative(InvBlocks *blocks, const InvLevel *level, InvSlot by,
+                                    unsigned along, InvVector *result, bool *served);
+
+#endif

@@ -1,0 +1,88 @@
+#include "forward/experiment.h"
+
+#include "linear/settings.h"
+
+// One scale keeps a block in the range of single precision only if its rows have one unit, and its
+// columns another. A zone's or a constant's sums over many cells need double precision too.
+static InvPrecision choose_precision(const InvPde *pde, const InvSolverSettings *settings) {
+  int unknowns = 0;
+  bool local = true;
+  for (const InvPdeField *field = pde->fields; field < pde->fields + pde->field_count; field++) {
+    if (field->slot == INV_SLOT_KNOWN) continue;
+    unknowns++;
+    local &= field->space->kind == INV_SPACE_LAGRANGE;
+  }
+  return settings->precision == INV_PRECISION_MIXED && unknowns == 2 && local ? INV_SINGLE
+                                                                              : INV_DOUBLE;
+}
+
+static bool has_only_simplices(const InvMesh *mesh) {
+  for (int b = 0; b < mesh->block_count; b++)
+    if (inv_shape_is_tensor(mesh->blocks[b].shape)) return false;
+  return true;
+}
+
+static InvStatus read_equations(InvPde *pde, int index, InvForwardExperiment *experiment) {
+  INV_TRY(inv_pde_get_residual(pde, index, &experiment->residual));
+  INV_TRY(inv_pde_get_dirichlet(pde, index, &experiment->dirichlet));
+  INV_TRY(inv_pde_get_initial(pde, index, &experiment->initial));
+  INV_TRY(inv_pde_get_guess(pde, index, &experiment->guess));
+  experiment->moving_boundary = inv_nodal_map_uses(experiment->dirichlet, INV_SLOT_PARAMETER);
+  experiment->varies_by_jacobian = inv_variation_is_whole(experiment->residual);
+  return INV_SUCCESS;
+}
+
+static InvStatus find_jacobian(InvPool *pool, const InvPde *pde, const InvSolverSettings *settings,
+                               InvForwardExperiment *first, InvForwardExperiment *experiment) {
+  for (InvForwardExperiment *earlier = first; earlier < experiment; earlier++) {
+    if (!inv_jacobian_serves(earlier->jacobian, experiment->residual)) continue;
+    if (!earlier->variation)
+      INV_TRY(inv_variation_create(pool, earlier->residual, &earlier->variation));
+    experiment->jacobian = earlier->jacobian;
+    experiment->variation = earlier->variation;
+    return INV_SUCCESS;
+  }
+  return inv_jacobian_create(pool, pde, experiment->residual, settings, &experiment->jacobian);
+}
+
+InvStatus inv_experiments_create(InvPool *pool, InvPde *pde, const InvSolverSettings *settings,
+                                 double memory, InvForwardExperiment **experiments) {
+  InvBlockStore *store;
+  INV_TRY(INV_NEW(pool, 1, &store));
+  *store = (InvBlockStore){choose_precision(pde, settings), has_only_simplices(pde->mesh), memory};
+  INV_TRY(INV_NEW(pool, pde->experiment_count, experiments));
+  for (int e = 0; e < pde->experiment_count; e++) {
+    InvForwardExperiment *experiment = *experiments + e;
+    INV_TRY(read_equations(pde, e, experiment));
+    INV_TRY(find_jacobian(pool, pde, settings, *experiments, experiment));
+    if (!pde->steps)
+      INV_TRY(inv_blocks_create(pool, experiment->residual, store, &experiment->blocks));
+  }
+  return INV_SUCCESS;
+}
+
+InvStatus inv_experiment_add_derivative(const InvForwardExperiment *experiment,
+                                        const InvLevel *level, InvSlot by, unsigned along,
+                                        InvVector *result) {
+  const InvVector *const *vectors = level->arguments.vectors;
+  bool served = false;
+  if (experiment->blocks)
+    INV_TRY(inv_blocks_add_derivative(experiment->blocks, level, by, along, result, &served));
+  if (served) return INV_SUCCESS;
+  if (experiment->variation && along >> INV_SLOT_PARAMETER & 1) {
+    if (by == INV_SLOT_STATE)
+      return inv_variation_add(experiment->variation, level, INV_TRANSPOSED,
+                               vectors[INV_SLOT_ADJOINT], result);
+    if (by == INV_SLOT_ADJOINT && experiment->varies_by_jacobian && !(along >> INV_SLOT_STATE & 1))
+      return inv_variation_add(experiment->variation, level, INV_PLAIN, vectors[INV_SLOT_STATE],
+                               result);
+  }
+  return inv_integral_add_derivative(experiment->residual, by, along, &level->arguments, result);
+}
+
+bool inv_experiment_is_affine(const InvForwardExperiment *experiment) {
+  const unsigned slots =
+      inv_integral_slots(experiment->residual, INV_SLOT_ADJOINT, INV_ALONG_UNKNOWNS);
+  return !(slots & INV_ALONG_UNKNOWNS) && !inv_nodal_map_is_curved(experiment->dirichlet) &&
+         !inv_nodal_map_is_curved(experiment->initial);
+}
