@@ -48,8 +48,6 @@ INV_DEVICE void multiply_in_registers(const int nodes, const InvCellProduct *arg
   const InvRestrictionView restriction = arguments->cells.components->restriction;
   const real *matrix = team_matrix(&arguments->cells, team);
   lane x[MAX_VERTICES], y[MAX_VERTICES];
-  const int entries = arguments->cells.entries;
-  for (int e = 0; e < entries; e++) inv_prefetch(matrix, (int64_t)(2 * entries + e) * INV_BATCH);
   INV_UNROLL
   for (int i = 0; i < nodes; i++)
     x[i] = inv_gather(&restriction, team, i, (const real *)arguments->x);
@@ -60,8 +58,9 @@ INV_DEVICE void multiply_in_registers(const int nodes, const InvCellProduct *arg
   else
     multiply_differences(nodes, PLAIN, matrix, x, y);
   INV_UNROLL
-  for (int i = 0; i < nodes; i++)
-    inv_scatter_add(&restriction, team, i, (real *)arguments->y, y[i]);
+  for (int i = 0; i + 1 < nodes; i += 2)
+    inv_scatter_add_ends(&restriction, team, i, i + 1, (real *)arguments->y, y[i], y[i + 1]);
+  if (nodes % 2) inv_scatter_add(&restriction, team, nodes - 1, (real *)arguments->y, y[nodes - 1]);
 }
 
 INV_DEVICE void scalar_product(const InvCellProduct *arguments, InvTeam team) {

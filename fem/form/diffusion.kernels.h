@@ -1,10 +1,15 @@
 // The product with a scalar diffusion. Each column goes to its points, through the coefficients and
 // back within registers, so the jets never reach the scratch.
+#include <assert.h>
+
 #include "form/line_device.h"
 #include "form/product_kernels.h"
 #include "form/tensor_device.h"
 
-enum { MAX_POINTS = 6 }; // of INV_FOR_COMMON_LINES
+enum { MAX_POINTS = 6 };
+#define AND_FITS(nodes, points) &&(points) <= MAX_POINTS
+static_assert(true INV_FOR_COMMON_LINES(AND_FITS), "a column fits its registers");
+#undef AND_FITS
 
 typedef struct {
   lane cell[INV_DIFFUSION_COEFFICIENTS];

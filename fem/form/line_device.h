@@ -153,8 +153,10 @@ INV_DEVICE void inv_lines_from_columns(InvLines lines, InvTeam team, InvRestrict
     inv_line_test(lines, INV_LINE_VALUE, row_values + row * points, 1, line);
     if (slopes) inv_line_test(lines, INV_LINE_SLOPE, row_slopes + row * points, 1, line);
     inv_line_fold(lines, line);
+    inv_scatter_add_ends(&restriction, team, row * nodes, (row + 1) * nodes - 1, y, line[0],
+                         line[nodes - 1]);
     INV_UNROLL
-    for (int i = 0; i < nodes; i++)
+    for (int i = 1; i < nodes - 1; i++)
       inv_scatter_add(&restriction, team, row * nodes + i, y, line[i]);
   }
 }

@@ -13,8 +13,9 @@ typedef struct {
   int64_t count;
 } IndexList;
 
-static InvStatus describe_node(IndexList *list, const int32_t dofs[INV_BATCH], int32_t *start) {
-  bool successive = true;
+static InvStatus describe_node(IndexList *list, const int32_t dofs[INV_BATCH], bool may_run,
+                               int32_t *start) {
+  bool successive = may_run;
   for (int i = 1; i < INV_BATCH; i++) successive &= dofs[i] == dofs[0] + i;
   if (successive) {
     *start = dofs[0];
@@ -31,7 +32,9 @@ static InvStatus describe_node(IndexList *list, const int32_t dofs[INV_BATCH], i
 }
 
 static InvStatus create_view(InvCells *cells, const InvSpace *space, InvRestrictionView *view) {
-  const int nodes = inv_element_node_count(cells->mesh->blocks[cells->block].shape, space->order);
+  const InvShape shape = cells->mesh->blocks[cells->block].shape;
+  const int nodes = inv_element_node_count(shape, space->order);
+  const bool may_run = inv_shape_is_tensor(shape) || nodes == 1;
   const int64_t size = ((int64_t)cells->batches + 1) * nodes;
   const int32_t *cell_dofs = space->cell_dofs[cells->block];
   IndexList list = {0};
@@ -45,7 +48,7 @@ static InvStatus create_view(InvCells *cells, const InvSpace *space, InvRestrict
       for (int i = 0; i < INV_BATCH; i++) {
         dofs[i] = cell_dofs[(int64_t)inv_cells_at(cells, batch * INV_BATCH + i) * nodes + node];
       }
-      INV_TRY(describe_node(&list, dofs, &starts[(int64_t)batch * nodes + node]));
+      INV_TRY(describe_node(&list, dofs, may_run, &starts[(int64_t)batch * nodes + node]));
     }
   }
   view->nodes = nodes;

@@ -40,16 +40,17 @@ INV_DEVICE void inv_scatter_add(const InvRestrictionView *restriction, InvTeam t
   }
 }
 
-INV_DEVICE void inv_list_dofs(const InvRestrictionView *restriction, InvTeam team, int node,
-                              int32_t *dofs) {
-  enum { BYTES_AHEAD = 2048 };
-  const int32_t start = restriction->starts[(int64_t)team.batch * restriction->nodes + node];
-  if (start >= 0) {
-    for (int l = 0; l < INV_LANES; l++) dofs[l] = start + team.lane + l;
+// For the two ends of a line of nodes. Along a row, each cell's last dof is the next one's first,
+// and a second addition would have to wait for the first.
+INV_DEVICE void inv_scatter_add_ends(const InvRestrictionView *restriction, InvTeam team, int first,
+                                     int last, real *y, lane at_first, lane at_last) {
+  const int32_t *starts = restriction->starts + (int64_t)team.batch * restriction->nodes;
+  if (INV_LANES > 1 && starts[first] >= 0 && starts[last] == starts[first] + 1) {
+    inv_lane_add_staggered(y + inv_node_start(restriction, team, first, y) + team.lane, at_first,
+                           at_last);
   } else {
-    const int32_t *listed = restriction->indices + ~start + team.lane;
-    inv_prefetch((const real *)listed, BYTES_AHEAD / sizeof(real));
-    for (int l = 0; l < INV_LANES; l++) dofs[l] = listed[l];
+    inv_scatter_add(restriction, team, first, y, at_first);
+    inv_scatter_add(restriction, team, last, y, at_last);
   }
 }
 

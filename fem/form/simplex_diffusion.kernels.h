@@ -1,10 +1,9 @@
 // The product with a scalar diffusion on triangles and tetrahedra, within registers. It acts on the
 // differences to node 0, so rounding leaves constants in its kernel.
 #include "form/product_kernels.h"
-#include "form/restriction_device.h"
 #include "form/tensor_device.h"
 
-enum { MAX_NODES = 20 };
+enum { MAX_NODES = 20, BYTES_AHEAD = 2048 };
 
 typedef struct {
   lane cell[INV_DIFFUSION_COEFFICIENTS];
@@ -111,13 +110,13 @@ INV_DEVICE void diffuse(const InvDiffusionArguments *a, InvTeam team, const int 
     c.point[k] = inv_tensor_point_values(&a->tensor, team, a->point_slots[k], points);
   }
   look_ahead(&a->tensor, team);
-  int32_t dofs[MAX_NODES][INV_LANES];
+  const int32_t *dofs =
+      a->restriction.indices + (int64_t)team.batch * nodes * INV_BATCH + team.lane;
   lane first = inv_lane_splat(0);
   INV_UNROLL
-  for (int i = 0; i < nodes; i++) inv_list_dofs(&a->restriction, team, i, dofs[i]);
-  INV_UNROLL
   for (int i = 0; i < nodes; i++) {
-    x[i] = inv_lane_gather((const real *)a->x, dofs[i]);
+    inv_prefetch((const real *)(dofs + i * INV_BATCH), BYTES_AHEAD / sizeof(real));
+    x[i] = inv_lane_gather((const real *)a->x, dofs + i * INV_BATCH);
     if (!i) first = x[0];
     x[i] -= first;
     y[i] = inv_lane_splat(0);
@@ -135,11 +134,14 @@ INV_DEVICE void diffuse(const InvDiffusionArguments *a, InvTeam team, const int 
   }
   INV_UNROLL
   for (int i = 1; i < nodes; i++) y[0] -= y[i];
+  real sums[MAX_NODES][INV_LANES];
+  INV_UNROLL
+  for (int i = 0; i < nodes; i++) inv_lane_store(sums[i], y[i]);
   // Neighbouring cells share dofs at the same node, and such additions wait for each other.
   for (int l = 0; l < INV_LANES; l++) {
     INV_UNROLL
     for (int i = 0; i < nodes; i++)
-      inv_real_add_to((real *)a->y + dofs[i][l], inv_lane_get(y[i], l));
+      inv_real_add_to((real *)a->y + dofs[i * INV_BATCH + l], sums[i][l]);
   }
 }
 

@@ -98,3 +98,9 @@ void inv_child_map_tabulate(const InvChildMap *map, InvShape shape, int order, i
   }
   inv_element_tabulate(shape, order, in_parent, jets);
 }
+
+bool inv_mesh_has_only_simplices(const InvMesh *mesh) {
+  for (int b = 0; b < mesh->block_count; b++)
+    if (inv_shape_is_tensor(mesh->blocks[b].shape)) return false;
+  return true;
+}

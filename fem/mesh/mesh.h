@@ -141,4 +141,7 @@ InvStatus inv_mesh_select_facets(InvPool *pool, const InvMesh *mesh, const char 
 InvStatus inv_mesh_select_parts(InvPool *pool, const InvMesh *mesh, const char *where, int lowest,
                                 int highest, int32_t *count, InvCellPart **parts);
 
+// The same on every rank.
+bool inv_mesh_has_only_simplices(const InvMesh *mesh);
+
 #endif

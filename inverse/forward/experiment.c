@@ -16,12 +16,6 @@ static InvPrecision choose_precision(const InvPde *pde, const InvSolverSettings 
                                                                               : INV_DOUBLE;
 }
 
-static bool has_only_simplices(const InvMesh *mesh) {
-  for (int b = 0; b < mesh->block_count; b++)
-    if (inv_shape_is_tensor(mesh->blocks[b].shape)) return false;
-  return true;
-}
-
 static InvStatus read_equations(InvPde *pde, int index, InvForwardExperiment *experiment) {
   INV_TRY(inv_pde_get_residual(pde, index, &experiment->residual));
   INV_TRY(inv_pde_get_dirichlet(pde, index, &experiment->dirichlet));
@@ -49,7 +43,8 @@ InvStatus inv_experiments_create(InvPool *pool, InvPde *pde, const InvSolverSett
                                  double memory, InvForwardExperiment **experiments) {
   InvBlockStore *store;
   INV_TRY(INV_NEW(pool, 1, &store));
-  *store = (InvBlockStore){choose_precision(pde, settings), has_only_simplices(pde->mesh), memory};
+  *store = (InvBlockStore){choose_precision(pde, settings), inv_mesh_has_only_simplices(pde->mesh),
+                           memory};
   INV_TRY(INV_NEW(pool, pde->experiment_count, experiments));
   for (int e = 0; e < pde->experiment_count; e++) {
     InvForwardExperiment *experiment = *experiments + e;

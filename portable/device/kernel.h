@@ -27,6 +27,7 @@
 //   inv_lane_gather(p, indices)
 //   inv_prefetch(p, index)                                       a hint; any index will do
 //   inv_lane_add_to(p, v), inv_lane_scatter_add(p, indices, v)   atomic on a GPU
+//   inv_lane_add_staggered(p, a, b)                              adds a at p, and b at p + 1
 //   inv_lane_get(v, i), inv_lane_set(&v, i, r), inv_real_add_to(p, r)      one lane at a time
 //   inv_lane_keep(bits, v)                                       zero where bit i is not set
 //   inv_lane_load_single(p), inv_lane_store_single(p, v)         p is an array of floats

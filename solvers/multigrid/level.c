@@ -80,12 +80,13 @@ static InvStatus add_coarser(InvPool *pool, InvPrecision precision, InvLevel *le
   const InvFields *fields;
   INV_TRY(coarsen_fields(pool, level->fields, &fields));
   INV_TRY(create_level(pool, fields, precision, &level->coarser));
-  if (fields->mesh == level->fields->mesh) {
-    INV_TRY(inv_transfer_create_for_orders(pool, fields, level->fields, &level->transfer));
-  } else {
-    INV_TRY(
-        inv_transfer_create_for_meshes(pool, fields, level->fields, precision, &level->transfer));
-  }
+  const InvFields *fine = level->fields;
+  if (fields->mesh != fine->mesh)
+    INV_TRY(inv_transfer_create_for_meshes(pool, fields, fine, precision, &level->transfer));
+  else if (inv_mesh_has_only_simplices(fine->mesh))
+    INV_TRY(inv_transfer_create_sparse_for_orders(pool, fields, fine, precision, &level->transfer));
+  else
+    INV_TRY(inv_transfer_create_for_orders(pool, fields, fine, &level->transfer));
   return inherit_essential(pool, level, level->coarser);
 }
 

@@ -17,6 +17,10 @@ typedef struct {
 // mesh with the coarse orders no higher, or with equal orders on a mesh and its next coarser level.
 InvStatus inv_transfer_create_for_orders(InvPool *pool, const InvFields *coarse,
                                          const InvFields *fine, InvTransfer *transfer);
+// The same map, faster on simplices.
+InvStatus inv_transfer_create_sparse_for_orders(InvPool *pool, const InvFields *coarse,
+                                                const InvFields *fine, InvPrecision precision,
+                                                InvTransfer *transfer);
 InvStatus inv_transfer_create_for_meshes(InvPool *pool, const InvFields *coarse,
                                          const InvFields *fine, InvPrecision precision,
                                          InvTransfer *transfer);

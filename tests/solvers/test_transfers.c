@@ -53,6 +53,9 @@ static void between_orders(void **state) {
     InvTransfer transfer;
     assert_ok(inv_transfer_create_for_orders(test_pool(), coarse, fine, &transfer));
     check(transfer, coarse, fine);
+    assert_ok(
+        inv_transfer_create_sparse_for_orders(test_pool(), coarse, fine, INV_DOUBLE, &transfer));
+    check(transfer, coarse, fine);
   }
 }
 

@@ -87,6 +87,11 @@ INV_DEVICE void inv_lane_add_to(real *to, lane v) {
   inv_real_add_to(to, v);
 }
 
+INV_DEVICE void inv_lane_add_staggered(real *to, lane a, lane b) {
+  inv_real_add_to(to, a);
+  inv_real_add_to(to + 1, b);
+}
+
 INV_DEVICE void inv_lane_scatter_add(real *to, const int32_t *indices, lane v) {
   inv_real_add_to(to + *indices, v);
 }

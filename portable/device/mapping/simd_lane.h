@@ -100,6 +100,27 @@ INV_DEVICE void inv_lane_add_to(real *to, lane v) {
   inv_lane_store(to, inv_lane_load(to) + v);
 }
 
+// Moves each entry one up, and the last to the start.
+INV_DEVICE lane inv_lane_rotate(lane v) {
+#ifdef __clang__
+  lane rotated = {0};
+  for (int i = 0; i < INV_LANES; ++i) rotated[(i + 1) % INV_LANES] = v[i];
+  return rotated;
+#else
+  InvLaneMask from = {0};
+  INV_UNROLL
+  for (int i = 0; i < INV_LANES; ++i) from[(i + 1) % INV_LANES] = i;
+  return __builtin_shuffle(v, from);
+#endif
+}
+
+INV_DEVICE void inv_lane_add_staggered(real *to, lane a, lane b) {
+  const InvLaneMask first = {-1};
+  const lane rotated = inv_lane_rotate(b);
+  inv_lane_add_to(to, a + (lane)(~first & (InvLaneMask)rotated));
+  to[INV_LANES] += rotated[0];
+}
+
 // One at a time, since indices may repeat.
 INV_DEVICE void inv_lane_scatter_add(real *to, const int32_t *indices, lane v) {
   INV_UNROLL
