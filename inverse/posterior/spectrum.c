@@ -9,8 +9,9 @@
 
 // The double pass has no accuracy of its own to aim for, and may be exact.
 static const double LANCZOS_TOLERANCE = 1e-3, DOUBLE_PASS_TOLERANCE = 1e-7;
-// Solves are at least this much more accurate than the pairs.
-static const double MARGIN = 1e3;
+// Solves are at least this much more accurate than the pairs: within Lanczos' method, and
+// elsewhere.
+static const double LANCZOS_MARGIN = 1e2, MARGIN = 1e3;
 // The largest eigenvalue that the first action allows for, and how fast a size is forgotten.
 static const double FIRST_SIZE = 1e6, DECAY = 0.1;
 
@@ -28,17 +29,22 @@ typedef struct {
   InvVector *x, *y; // in the groups that serve
 } Hessian;
 
-// A solve's error is relative to the product, and spreads to the small eigenvalues. So the few
-// products with the largest ones need tighter solves than all the rest.
-static double choose_tolerance(const InvLaplace *laplace, double size) {
+static double choose_tolerance(const InvLaplace *laplace, double margin) {
   const InvLaplaceSettings *settings = &laplace->settings;
   double tolerance = settings->oversampling < 0 ? LANCZOS_TOLERANCE : DOUBLE_PASS_TOLERANCE;
   if (settings->tolerance > 0) tolerance = settings->tolerance;
-  return fmax(tolerance / fmax(size, MARGIN), laplace->model->settings.tolerance);
+  return fmax(tolerance / margin, laplace->model->settings.tolerance);
 }
 
 double inv_laplace_solve_tolerance(const InvLaplace *laplace) {
-  return choose_tolerance(laplace, 0);
+  return choose_tolerance(laplace, MARGIN);
+}
+
+// A solve's error is relative to the product, and spreads to the small eigenvalues. So the few
+// products with the largest ones need tighter solves than all the rest.
+static double choose_for_size(const InvLaplace *laplace, double size) {
+  return choose_tolerance(laplace,
+                          laplace->settings.oversampling < 0 ? fmax(size, LANCZOS_MARGIN) : MARGIN);
 }
 
 // One action in each of `count` groups. Only the first group has the vectors.
@@ -72,11 +78,10 @@ static InvStatus carry_out(Hessian *hessian, Order *order, InvVector *const *x,
 
 static InvStatus apply_hessian(void *self, int count, InvVector *const *x, InvVector *const *y) {
   Hessian *hessian = self;
-  const bool lanczos = hessian->laplace->settings.oversampling < 0;
-  Order order = {count, choose_tolerance(hessian->laplace, lanczos ? hessian->size : 0)};
+  Order order = {count, choose_for_size(hessian->laplace, hessian->size)};
   INV_TRY(carry_out(hessian, &order, x, y));
   hessian->size *= DECAY;
-  for (int i = 0; lanczos && i < count; i++)
+  for (int i = 0; i < count; i++)
     hessian->size = fmax(hessian->size, fabs(inv_vector_dot(x[i], y[i])));
   return INV_SUCCESS;
 }
@@ -85,7 +90,7 @@ static InvStatus apply_covariance(void *self, InvTranspose transpose, const InvV
                                   InvVector *y) {
   const InvLaplace *laplace = self;
   (void)transpose;
-  return inv_prior_apply_covariance(laplace->model->prior, choose_tolerance(laplace, 0), x, y);
+  return inv_prior_apply_covariance(laplace->model->prior, choose_for_size(laplace, 0), x, y);
 }
 
 static InvStatus find_sizes(InvPool *pool, InvPrior *prior, InvEigenProblem *problem) {

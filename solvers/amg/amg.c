@@ -38,14 +38,14 @@ InvAmgOptions inv_amg_default_options(void) {
                          .max_coarse_size = 30};
 }
 
-static void set_options(HYPRE_Solver boomer, const InvAmgOptions *options, int dimension) {
-  const double by_dimension = dimension == 2 ? 0.25 : 0.5;
+static void set_options(HYPRE_Solver boomer, const InvAmgOptions *options, const InvMesh *mesh) {
+  const double by_mesh = mesh->dimension == 2 || inv_mesh_has_only_simplices(mesh) ? 0.25 : 0.5;
   HYPRE_BoomerAMGSetMaxIter(boomer, 1);
   HYPRE_BoomerAMGSetTol(boomer, 0);
   HYPRE_BoomerAMGSetCoarsenType(boomer, coarsening_codes[options->coarsening]);
   HYPRE_BoomerAMGSetInterpType(boomer, interpolation_codes[options->interpolation]);
   HYPRE_BoomerAMGSetStrongThreshold(
-      boomer, options->strong_threshold > 0 ? options->strong_threshold : by_dimension);
+      boomer, options->strong_threshold > 0 ? options->strong_threshold : by_mesh);
   HYPRE_BoomerAMGSetMaxRowSum(boomer, options->max_row_sum);
   HYPRE_BoomerAMGSetTruncFactor(boomer, options->truncation);
   HYPRE_BoomerAMGSetPMaxElmts(boomer, options->interpolation_entries);
@@ -91,7 +91,7 @@ static InvStatus build_hierarchy(Amg *amg) {
   INV_TRY(inv_pool_defer(amg->hierarchy, destroy_boomer, amg->boomer));
   INV_TRY(inv_agree(amg->context, check_diagonal(amg)));
 
-  set_options(amg->boomer, &amg->options, fields->mesh->dimension);
+  set_options(amg->boomer, &amg->options, fields->mesh);
   set_components(amg->boomer, fields->layout);
   // hypre's flags are sticky. A hierarchy that is of no use shows in the Krylov method around it.
   HYPRE_BoomerAMGSetup(amg->boomer, amg->matrix.hypre, amg->b, amg->x);

@@ -109,12 +109,23 @@ static InvStatus advance_block(Lanczos *lanczos) {
                               block < subspace->pending_count ? block : subspace->pending_count);
 }
 
+// The dense problem's cost grows as the cube, so it is not solved at every step: not while it is
+// large, nor while many pairs are missing, unless it has to choose among the pending vectors.
+static int plan_check(const Lanczos *lanczos) {
+  const InvSubspace *subspace = &lanczos->subspace;
+  const InvLanczosSettings settings = lanczos->settings;
+  int missing = lanczos->unconverged;
+  if (settings.threshold <= 0) missing += settings.rank - lanczos->wanted;
+  int wait = subspace->pending_count > settings.block ? 0 : missing / 2;
+  if (wait >= ACTIONS_BETWEEN_LINES) wait = ACTIONS_BETWEEN_LINES - 1;
+  return subspace->column_count + 1 + wait + subspace->column_count / 128;
+}
+
 static InvStatus converge(Lanczos *lanczos) {
   const InvSubspace *subspace = &lanczos->subspace;
   const int64_t limit = 20 * (int64_t)lanczos->settings.rank + 500;
   do {
-    // The dense problem's cost grows as the cube, so a large one is not solved at every step.
-    const int next_check = subspace->column_count + 1 + subspace->column_count / 128;
+    const int next_check = plan_check(lanczos);
     do INV_TRY(advance_block(lanczos));
     while (subspace->column_count < next_check && subspace->column_count < lanczos->dimension);
     INV_TRY(assess(lanczos));

@@ -125,7 +125,10 @@ void inv_level_choose_smoothing(InvLevel *level, bool strong) {
     smoother->range = level->matrices ? 200 : 100;
   } else {
     smoother->degree = level->matrices ? 2 : 1;
-    smoother->range = 4;
+    // A simplex of higher order leaves its smoother more of the spectrum than a tensor cell does.
+    const bool wide =
+        !level->matrices && smoother->symmetric && inv_mesh_has_only_simplices(level->fields->mesh);
+    smoother->range = wide ? 8 : 4;
   }
 }
 
