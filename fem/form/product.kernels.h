@@ -25,6 +25,7 @@ INV_DEVICE void contract(const InvProductArguments *a, InvTeam team) {
     const lane factor = inv_tensor_cell_value(&a->tensor, team, entry.cell_slot);
     const real *values = inv_tensor_point_values(&a->tensor, team, entry.point_slot, points);
     INV_TEAM_FOR (team, q, points) {
+      inv_prefetch(values, a->tensor.point_stride + q * INV_BATCH);
       out[q] += factor * inv_lane_load(values + q * INV_BATCH) * in[q];
     }
   }
