@@ -3,6 +3,29 @@
 #include "core/groups.h"
 #include "device/reals.h"
 
+// Brings rows of one length together, within windows that keep them near their neighbours. A CPU
+// then foresees where each ends, and the threads of a warp finish together.
+static InvStatus sort_by_length(InvPool *pool, InvGroups *rows) {
+  enum { WINDOW = 1024, LENGTHS = 64 };
+  InvGroups sorted = {.count = rows->count}, classes;
+  INV_TRY(INV_NEW(pool, rows->count, &sorted.keys));
+  INV_TRY(INV_NEW(pool, rows->count + 1, &sorted.starts));
+  INV_TRY(INV_NEW(pool, rows->starts[rows->count], &sorted.items));
+  for (int32_t row = 0; row < rows->count; ++row)
+    sorted.keys[row] =
+        row / WINDOW * LENGTHS + (rows->starts[row + 1] - rows->starts[row]) % LENGTHS;
+  INV_TRY(inv_groups_create(pool, rows->count, sorted.keys, &classes));
+  for (int32_t i = 0, end = 0; i < rows->count; ++i) {
+    const int32_t row = classes.items[i];
+    for (int32_t k = rows->starts[row]; k < rows->starts[row + 1]; ++k)
+      sorted.items[end++] = rows->items[k];
+    sorted.keys[i] = rows->keys[row];
+    sorted.starts[i + 1] = end;
+  }
+  *rows = sorted;
+  return INV_SUCCESS;
+}
+
 InvStatus inv_rows_create(InvPool *pool, int32_t terms, const int32_t *rows, const int32_t *columns,
                           const double *weights, InvPrecision precision, InvRows *created) {
   *created = (InvRows){0};
@@ -12,6 +35,7 @@ InvStatus inv_rows_create(InvPool *pool, int32_t terms, const int32_t *rows, con
   INV_TRY(inv_pool_create_child(pool, &temporaries));
   INV_TRY(inv_groups_create(temporaries, terms, rows, &groups));
   if (weights) {
+    INV_TRY(sort_by_length(temporaries, &groups));
     double *ordered = NULL;
     INV_TRY(INV_NEW(temporaries, terms, &ordered));
     for (int32_t k = 0; k < terms; ++k) ordered[k] = weights[groups.items[k]];
