@@ -8,7 +8,7 @@
 #include "direct/gathered.h"
 #include "direct/panels.h"
 
-enum { FEWEST_FOR_PANELS = 3 };
+enum { FEWEST_FOR_PANELS = 4 };
 
 // The factors are those of diag(left) A diag(right), in which units have cancelled.
 typedef struct {

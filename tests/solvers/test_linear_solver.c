@@ -169,6 +169,43 @@ static void wide_bands_go_to_the_sparse_solver(void **state) {
   assert_fails(solve(create(c), INV_PLAIN, 1e-6), INV_ERROR_MEMORY, "direct_memory");
 }
 
+// Each right-hand side is the product with a solution of its own, whose size is 10^i.
+static void assert_solves_many(Case c, InvTranspose transpose, int count, bool together) {
+  System *system = create(c);
+  InvVector *vectors[INV_MOST_TOGETHER];
+  for (int i = 0; i < count; i++) {
+    assert_ok(inv_vector_new(test_pool(), system->b->layout, INV_DOUBLE, &vectors[i]));
+    inv_vector_randomize(system->x, 5, (uint64_t)i);
+    inv_vector_zero_at(system->x, &system->pde->essential);
+    assert_ok(inv_operator_apply(inv_linear_solver_matrix(system->solver), transpose, system->x,
+                                 vectors[i]));
+    inv_vector_copy(vectors[i], pow(10, i), vectors[i]);
+  }
+  assert_ok(inv_linear_solver_solve_many(system->solver, transpose, 1e-12, count, vectors));
+  assert_int_equal(inv_linear_solver_gains_together(system->solver), together);
+  for (int i = 0; i < count; i++) {
+    inv_vector_randomize(system->x, 5, (uint64_t)i);
+    inv_vector_zero_at(system->x, &system->pde->essential);
+    const double size = inv_vector_norm(system->x);
+    inv_vector_axpy(system->x, -pow(10, -i), vectors[i]);
+    assert_near(inv_vector_norm(system->x) / size, 0, 1e-8);
+  }
+  inv_vector_copy(vectors[count - 1], NAN, vectors[0]);
+  assert_fails(inv_linear_solver_solve_many(system->solver, transpose, 1e-12, count, vectors),
+               INV_ERROR_NOT_CONVERGED, "not finite");
+}
+
+static void several_right_hand_sides_are_solved_at_once(void **state) {
+  (void)state;
+  for (int cells = 1; cells < 40; cells *= 6)
+    assert_solves_many((Case){DIFFUSION, "direct=true", .cells = cells}, INV_PLAIN, 16, true);
+  assert_solves_many((Case){DIFFUSION, .cells = 7}, INV_PLAIN, 3, true);
+  assert_solves_many((Case){ADVECTION, .cells = 7}, INV_TRANSPOSED, 6, true);
+  assert_solves_many((Case){ADVECTION, "direct=true", "hexahedron", .cells = 8}, INV_TRANSPOSED, 5,
+                     true);
+  assert_solves_many((Case){DIFFUSION, "direct=false", .cells = 7}, INV_PLAIN, 3, false);
+}
+
 static void the_coarsest_level_keeps_to_the_direct_memory(void **state) {
   (void)state;
   const char *const densities[] = {DIFFUSION, ADVECTION};
@@ -387,6 +424,7 @@ INV_TEST_MAIN(cmocka_unit_test(a_lack_of_memory_reaches_every_rank),
               cmocka_unit_test(every_method_solves_every_kind),
               cmocka_unit_test(auto_chooses_by_structure_and_size),
               cmocka_unit_test(wide_bands_go_to_the_sparse_solver),
+              cmocka_unit_test(several_right_hand_sides_are_solved_at_once),
               cmocka_unit_test(the_coarsest_level_keeps_to_the_direct_memory),
               cmocka_unit_test(a_saddle_point_in_si_units_is_solved),
               cmocka_unit_test(amg_options_are_set_by_name),

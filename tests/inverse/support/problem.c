@@ -7,8 +7,8 @@
 #include "exchange/collective.h"
 #include "misfit/table.h"
 
-static const char *const EXPERIMENTS[] = {"a", "b", "c", "d"};
-static const char *const SHIFTS[] = {"0.1", "0.2", "0.3", "0.4"};
+static const char *const EXPERIMENTS[] = {"a", "b", "c", "d", "e", "f"};
+static const char *const SHIFTS[] = {"0.1", "0.2", "0.3", "0.4", "0.5", "0.6"};
 
 static const char *or_else(const char *text, const char *otherwise) {
   return text ? text : otherwise;

@@ -1,0 +1,109 @@
+// Stored blocks, shared variations and joint solves, against the same Hessian without them.
+#include <math.h>
+
+#include "support/problem.h"
+
+#define DIFFUSION "exp(m) * dot(grad(u), grad(p))"
+
+static InvVector *act(const Problem *problem, InvHessianKind kind, double tolerance,
+                      const char *direction) {
+  InvVector *product = problem_parameter(problem, NULL);
+  assert_ok(inv_model_apply_misfit_hessian(problem->model, kind, tolerance,
+                                           problem_parameter(problem, direction), product));
+  return product;
+}
+
+// Tight actions never use stored blocks. Returns whether the loose ones did.
+static bool compare_loose_with_tight(ProblemText text, bool lasting, double error) {
+  const Problem problem = problem_create(text);
+  bool stored = true;
+  for (int point = 0; point < 2; point++) {
+    assert_ok(inv_model_solve(problem.model, problem_parameter(&problem, point ? "-y" : "x * y")));
+    if (lasting) inv_sweeps_set_lasting(problem.model->sweeps);
+    for (InvHessianKind kind = 0; kind < 2; kind++) {
+      const char *direction = kind ? "1e-50 * (x - y^2)" : "1e50 * cos(3 * x)";
+      const InvVector *tight = act(&problem, kind, 1e-12, direction);
+      const int before = stage_calls("densities");
+      assert_near(vector_distance(act(&problem, kind, 1e-6, direction), tight), 0, error);
+      stored &= stage_calls("densities") == before;
+    }
+  }
+  return stored;
+}
+
+static void stored_blocks_give_the_same_hessian(void **state) {
+  (void)state;
+  const ProblemText texts[] = {
+      {.element = "tetrahedron", .cells = 2},
+      {.element = "triangle", .order = 1, .domain = "1e-30 * (" DIFFUSION " - p)"},
+      {.element = "triangle",
+       .domain = "(1 + u^2) * " DIFFUSION " + (grad(u)[1] - 2) * p",
+       .boundary = "m^2 * u^3 * p"},
+      {.element = "triangle",
+       .components = 2,
+       .domain = "exp(m) * inner(sym(grad(u)), grad(p)) + 0.3 * p[1]",
+       .value = "[0, 0]",
+       .of = "u[1]"},
+      {.element = "triangle", .domain = DIFFUSION " - (x + m) * p", .fixed = ""}};
+  for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+    assert_true(compare_loose_with_tight(texts[i], false, 1e-5));
+}
+
+static void stored_blocks_are_in_double_precision_where_units_differ(void **state) {
+  (void)state;
+  ProblemText text = {.element = "triangle",
+                      .rate = "type=lognormal;median=0.4;std=0.7",
+                      .experiments = 3,
+                      .source = "-rate^2 * p"};
+  assert_true(compare_loose_with_tight(text, false, 1e-11));
+  text.value = "sin(m) + rate^2 * y";
+  compare_loose_with_tight(text, false, 1e-11);
+  text = (ProblemText){.element = "triangle", .settings = "solver.precision=double"};
+  assert_true(compare_loose_with_tight(text, false, 1e-11));
+}
+
+static void blocks_are_stored_where_they_pay_and_fit(void **state) {
+  (void)state;
+  assert_false(compare_loose_with_tight((ProblemText){0}, false, 1e-11));
+  assert_true(compare_loose_with_tight((ProblemText){0}, true, 1e-5));
+  assert_false(compare_loose_with_tight((ProblemText){.settings = "time.memory=100"}, true, 1e-11));
+}
+
+// A coefficient that names the experiment keeps them from sharing their Jacobian.
+static void compare_shared_with_apart(ProblemText text, const char *shared, const char *apart) {
+  InvVector *products[2];
+  for (int i = 0; i < 2; i++) {
+    text.domain = i ? apart : shared;
+    const Problem problem = problem_create(text);
+    const int before = stage_calls("linear solves together");
+    assert_ok(inv_model_solve(problem.model, problem_parameter(&problem, "x * y")));
+    act(&problem, INV_HESSIAN_FULL, 1e-12, "y");
+    products[i] = act(&problem, INV_HESSIAN_FULL, 1e-12, "x");
+    assert_int_equal(stage_calls("linear solves together") > before, !i);
+  }
+  assert_near(vector_distance(products[0], products[1]), 0, 1e-9);
+}
+
+#define COMPARE(text, domain)                                                                      \
+  compare_shared_with_apart(text, domain, domain " + 1e-14 * shift * dot(grad(u), grad(p))")
+
+static void experiments_with_one_jacobian_give_the_same_hessian(void **state) {
+  (void)state;
+  ProblemText text = {.experiments = 6, .source = "-p"};
+  COMPARE(text, DIFFUSION);
+  COMPARE(text, DIFFUSION " + (m * grad(u)[1] - shift * m^2) * p");
+  text.value = "shift * sin(m)";
+  COMPARE(text, DIFFUSION);
+  text.fixed = "";
+  COMPARE(text, DIFFUSION " + p");
+  text = (ProblemText){.experiments = 5, .steps = 4, .stretch = 0.5, .source = "-p"};
+  COMPARE(text, "(u - old(u)) / dt * p + (1 + t) * " DIFFUSION);
+  text.settings = "time.memory=1e4";
+  text.initial = "shift * m";
+  COMPARE(text, "exp(-m) * (u - old(u)) / dt * p + " DIFFUSION);
+}
+
+INV_TEST_MAIN(cmocka_unit_test(stored_blocks_give_the_same_hessian),
+              cmocka_unit_test(stored_blocks_are_in_double_precision_where_units_differ),
+              cmocka_unit_test(blocks_are_stored_where_they_pay_and_fit),
+              cmocka_unit_test(experiments_with_one_jacobian_give_the_same_hessian))
