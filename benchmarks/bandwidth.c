@@ -24,7 +24,7 @@ typedef struct {
   InvIntegral *residual;
   InvArguments arguments;
   InvBilinear *bilinears[2]; // by precision
-  InvLevel *finest;          // in single precision
+  InvMultigridLevel *finest; // in single precision
 } Problem;
 
 // y from x, by way of whichever other members the step needs.
@@ -60,7 +60,7 @@ static InvStatus prolong(const Task *task) {
 }
 
 static InvStatus restrict_residual(const Task *task) {
-  const InvLevel *finest = task->problem->finest;
+  const InvMultigridLevel *finest = task->problem->finest;
   finest->transfer.restrict_residual(finest->transfer.self, task->x, finest->smoother.noise,
                                      task->y);
   return INV_SUCCESS;
@@ -144,7 +144,7 @@ static InvStatus measure_product(const Problem *problem, InvPrecision precision)
 }
 
 static InvStatus measure_cycle(const Problem *problem) {
-  InvLevel *fine = problem->finest, *coarse = fine->coarser;
+  InvMultigridLevel *fine = problem->finest, *coarse = fine->coarser;
   const double fine_bytes = bytes_of(fine->x);
   inv_level_fill(fine, fine->smoother.diagonal);
   INV_TRY(inv_smoother_update(&fine->smoother, fine->x));

@@ -55,7 +55,7 @@ InvStatus dry_run_print(Run *run, const Options *options, double setup_bytes) {
   app_print(app,
             "memory: about %.0f MB in all: %.0f for the set-up, %.0f for the solvers, %.0f for the "
             "states, and %.0f for the search and the posterior.\n"
-            "Assembled matrices and direct solvers need more.",
+            "Assembled matrices, direct solvers and stored blocks of the Hessian need more.",
             1e-6 * (setup_bytes + solvers + states + parameters), 1e-6 * setup_bytes,
             1e-6 * solvers, 1e-6 * states, 1e-6 * parameters);
   return INV_SUCCESS;

@@ -45,6 +45,9 @@ void inv_element_node(InvShape shape, int order, int node, double point[3]);
 unsigned inv_element_support(InvShape shape, int order, int node, int weights[INV_MAX_VERTICES]);
 // jets[j][node]: the value (j = 0) and the reference derivatives (1 to the dimension).
 void inv_element_tabulate(InvShape shape, int order, const double point[3], double *jets);
+// The same at each node of another order, one after another.
+void inv_element_tabulate_at_nodes(InvShape shape, int order, int other_order,
+                                   double (*jets)[4 * INV_MAX_NODES]);
 // The factors of the tensor elements: order + 1 values and slopes, for Gauss-Lobatto nodes.
 void inv_line_tabulate(int order, double point, double *values, double *slopes);
 // result = the sum of basis[node] values[node][components], for a basis that adds up to 1. It loses

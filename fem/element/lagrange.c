@@ -164,6 +164,15 @@ void inv_element_tabulate(InvShape shape, int order, const double point[3], doub
   if (order > 2) change_to_warped(shape, order, jets);
 }
 
+void inv_element_tabulate_at_nodes(InvShape shape, int order, int other_order,
+                                   double (*jets)[4 * INV_MAX_NODES]) {
+  for (int node = 0; node < inv_element_node_count(shape, other_order); node++) {
+    double point[3];
+    inv_element_node(shape, other_order, node, point);
+    inv_element_tabulate(shape, order, point, jets[node]);
+  }
+}
+
 void inv_element_interpolate(int nodes, const double *basis, int components, const double *values,
                              double *result) {
   int nearest = 0;

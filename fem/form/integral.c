@@ -120,3 +120,7 @@ static bool has_blocks_of(InvIntegral *a, InvIntegral *b, InvSlot rows, InvSlot 
 bool inv_integral_same_block(InvIntegral *a, InvIntegral *b, InvSlot rows, InvSlot columns) {
   return has_blocks_of(a, b, rows, columns) && has_blocks_of(b, a, rows, columns);
 }
+
+InvStatus inv_integral_check_answers(const InvIntegral *integral) {
+  return inv_agree(integral->mesh->context, inv_graph_status(integral->graph));
+}

@@ -51,5 +51,7 @@ bool inv_integral_depends_on(InvIntegral *integral, InvSlot by, unsigned along,
                              InvVariable variable);
 // Whether two integrals over one graph have the same second derivative by two slots.
 bool inv_integral_same_block(InvIntegral *a, InvIntegral *b, InvSlot rows, InvSlot columns);
+// A graph that has failed gives wrong answers to the questions above, and this reports it.
+InvStatus inv_integral_check_answers(const InvIntegral *integral);
 
 #endif

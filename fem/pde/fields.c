@@ -113,7 +113,8 @@ InvStatus inv_pde_set_zero_mean(InvPde *pde, const char *state) {
   return inv_agree(pde->context, set_zero_mean(pde, state));
 }
 
-bool inv_pde_uses_parameter(const InvPde *pde, const InvPdeField *parameter) {
+// Whether a term, a condition or an initial value of any experiment depends on it.
+static bool uses_parameter(const InvPde *pde, const InvPdeField *parameter) {
   bool used = false;
   for (int s = 0; s < pde->statement_count && !used; s++) {
     const InvStatement *statement = &pde->statements[s];
@@ -135,7 +136,7 @@ InvStatus inv_pde_check_parameter(InvPde *pde, const char *parameter) {
   INV_TRY(inv_pde_find_field(pde, parameter, &field));
   if (field->slot != INV_SLOT_PARAMETER)
     return INV_FAIL(pde->context, INV_ERROR_INPUT, "'%s' is not a parameter", parameter);
-  if (inv_pde_uses_parameter(pde, field)) return INV_SUCCESS;
+  if (uses_parameter(pde, field)) return INV_SUCCESS;
   INV_TRY(inv_graph_status(pde->graph));
   return INV_FAIL(pde->context, INV_ERROR_INPUT,
                   "no term, Dirichlet value or initial state uses the parameter '%s'", parameter);

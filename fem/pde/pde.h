@@ -62,8 +62,6 @@ InvStatus inv_pde_find_experiment(const InvPde *pde, const char *name, int *expe
 const char *inv_pde_experiment_name(const InvPde *pde, int experiment);
 // For further text: parse in it, or in a child with more names.
 const InvScope *inv_pde_scope(const InvPde *pde, int experiment);
-// Whether a term, a condition or an initial value of any experiment depends on a parameter.
-bool inv_pde_uses_parameter(const InvPde *pde, const InvPdeField *parameter);
 
 // Adds to the message of a failed evaluation the tables that give NaN outside their range, if any.
 void inv_pde_blame_tables(const InvPde *pde);

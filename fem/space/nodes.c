@@ -20,11 +20,7 @@ static InvStatus sample_block(const InvSpace *space, int b, const Sampling *samp
   double(*jets)[4 * INV_MAX_NODES], *buffer;
   INV_TRY(INV_NEW(sampling->scratch, nodes, &jets));
   INV_TRY(INV_NEW(sampling->scratch, (int64_t)given * sampling->components, &buffer));
-  for (int node = 0; node < nodes; node++) {
-    double point[3];
-    inv_element_node(block->shape, space->order, node, point);
-    inv_element_tabulate(block->shape, sampling->order, point, jets[node]);
-  }
+  inv_element_tabulate_at_nodes(block->shape, sampling->order, space->order, jets);
   const int32_t *dof = space->cell_dofs[b];
   for (int32_t c = 0; c < block->count; c++) {
     sampling->values_of(sampling->source, block->first + c, buffer);

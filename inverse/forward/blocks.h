@@ -9,7 +9,6 @@ typedef struct InvBlocks InvBlocks;
 
 // What the experiments' blocks have in common.
 typedef struct {
-  InvPrecision precision;
   bool compact; // on simplices, where they are stored as a few moments
   double room;  // the bytes that are left for more, on all ranks
 } InvBlockStore;
@@ -17,8 +16,9 @@ typedef struct {
 // The arguments are borrowed. Not collective.
 InvStatus inv_blocks_create(InvPool *pool, InvIntegral *residual, InvBlockStore *store,
                             InvBlocks **blocks);
-// Collective. As inv_integral_add_derivative, or else it leaves `served` false and adds nothing.
+// Collective. As inv_integral_add_derivative, as far as stored blocks go. Unless the derivative is
+// then complete, `along` is left with the slots that the rest is along.
 InvStatus inv_blocks_add_derivative(InvBlocks *blocks, const InvLevel *level, InvSlot by,
-                                    unsigned along, InvVector *result, bool *served);
+                                    unsigned *along, InvVector *result, bool *complete);
 
 #endif

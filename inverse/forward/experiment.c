@@ -1,21 +1,5 @@
 #include "forward/experiment.h"
 
-#include "linear/settings.h"
-
-// One scale keeps a block in the range of single precision only if its rows have one unit, and its
-// columns another. A zone's or a constant's sums over many cells need double precision too.
-static InvPrecision choose_precision(const InvPde *pde, const InvSolverSettings *settings) {
-  int unknowns = 0;
-  bool local = true;
-  for (const InvPdeField *field = pde->fields; field < pde->fields + pde->field_count; field++) {
-    if (field->slot == INV_SLOT_KNOWN) continue;
-    unknowns++;
-    local &= field->space->kind == INV_SPACE_LAGRANGE;
-  }
-  return settings->precision == INV_PRECISION_MIXED && unknowns == 2 && local ? INV_SINGLE
-                                                                              : INV_DOUBLE;
-}
-
 static InvStatus read_equations(InvPde *pde, int index, InvForwardExperiment *experiment) {
   INV_TRY(inv_pde_get_residual(pde, index, &experiment->residual));
   INV_TRY(inv_pde_get_dirichlet(pde, index, &experiment->dirichlet));
@@ -43,8 +27,7 @@ InvStatus inv_experiments_create(InvPool *pool, InvPde *pde, const InvSolverSett
                                  double memory, InvForwardExperiment **experiments) {
   InvBlockStore *store;
   INV_TRY(INV_NEW(pool, 1, &store));
-  *store = (InvBlockStore){choose_precision(pde, settings), inv_mesh_has_only_simplices(pde->mesh),
-                           memory};
+  *store = (InvBlockStore){inv_mesh_has_only_simplices(pde->mesh), memory};
   INV_TRY(INV_NEW(pool, pde->experiment_count, experiments));
   for (int e = 0; e < pde->experiment_count; e++) {
     InvForwardExperiment *experiment = *experiments + e;
@@ -53,17 +36,17 @@ InvStatus inv_experiments_create(InvPool *pool, InvPde *pde, const InvSolverSett
     if (!pde->steps)
       INV_TRY(inv_blocks_create(pool, experiment->residual, store, &experiment->blocks));
   }
-  return INV_SUCCESS;
+  return inv_integral_check_answers((*experiments)->residual);
 }
 
 InvStatus inv_experiment_add_derivative(const InvForwardExperiment *experiment,
                                         const InvLevel *level, InvSlot by, unsigned along,
                                         InvVector *result) {
   const InvVector *const *vectors = level->arguments.vectors;
-  bool served = false;
+  bool complete = false;
   if (experiment->blocks)
-    INV_TRY(inv_blocks_add_derivative(experiment->blocks, level, by, along, result, &served));
-  if (served) return INV_SUCCESS;
+    INV_TRY(inv_blocks_add_derivative(experiment->blocks, level, by, &along, result, &complete));
+  if (complete) return INV_SUCCESS;
   if (experiment->variation && along >> INV_SLOT_PARAMETER & 1) {
     if (by == INV_SLOT_STATE)
       return inv_variation_add(experiment->variation, level, INV_TRANSPOSED,

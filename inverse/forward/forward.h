@@ -12,9 +12,9 @@
 typedef struct {
   int experiment;
   int64_t index;
-  uint64_t revision, direction; // change whenever the parameter does, and its step; not zero
-  double tolerance;             // the error that derivatives may have, relative to their size
-  bool lasting;                 // many Hessian actions follow at this parameter
+  uint64_t revision, direction; // change whenever the parameter does, and its step; from 1
+  bool in_action; // of the Hessian, or another product with the derivatives at this parameter
+  bool lasting;   // many Hessian actions follow at this parameter
   InvArguments arguments;
 } InvLevel;
 

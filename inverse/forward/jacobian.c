@@ -87,9 +87,9 @@ InvStatus inv_jacobian_project(InvJacobian *jacobian, const InvArguments *argume
   return inv_linear_solver_project(jacobian->solver, transpose, x);
 }
 
-InvStatus inv_jacobian_solve(InvJacobian *jacobian, InvTranspose transpose, double tolerance,
-                             const InvVector *b, InvVector *x) {
-  return inv_linear_solver_solve(jacobian->solver, transpose, tolerance, b, x);
+InvStatus inv_jacobian_solve(InvJacobian *jacobian, double tolerance, const InvVector *b,
+                             InvVector *x) {
+  return inv_linear_solver_solve(jacobian->solver, INV_PLAIN, tolerance, b, x);
 }
 
 InvStatus inv_jacobian_solve_many(InvJacobian *jacobian, InvTranspose transpose, double tolerance,

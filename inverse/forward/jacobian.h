@@ -23,8 +23,8 @@ InvStatus inv_jacobian_set_iterate(InvJacobian *jacobian, const InvArguments *ar
 // As their namesakes of linear_solver.h. The first does nothing unless a field has a zero mean.
 InvStatus inv_jacobian_project(InvJacobian *jacobian, const InvArguments *arguments,
                                InvTranspose transpose, InvVector *x);
-InvStatus inv_jacobian_solve(InvJacobian *jacobian, InvTranspose transpose, double tolerance,
-                             const InvVector *b, InvVector *x);
+InvStatus inv_jacobian_solve(InvJacobian *jacobian, double tolerance, const InvVector *b,
+                             InvVector *x);
 InvStatus inv_jacobian_solve_many(InvJacobian *jacobian, InvTranspose transpose, double tolerance,
                                   int count, InvVector *const *vectors);
 bool inv_jacobian_gains_together(const InvJacobian *jacobian);

@@ -70,7 +70,7 @@ static InvStatus linearize_at(void *self, const InvVector *state) {
 
 static InvStatus solve_linearized(void *self, double tolerance, const InvVector *b, InvVector *x) {
   const Problem *problem = self;
-  return inv_jacobian_solve(problem->experiment->jacobian, INV_PLAIN, tolerance, b, x);
+  return inv_jacobian_solve(problem->experiment->jacobian, tolerance, b, x);
 }
 
 static int count_together(void *self, int first) {

@@ -135,7 +135,7 @@ static InvStatus advance_tangents(InvSweeps *sweeps, int64_t index) {
   InvSolves solves = {0, tasks, .tolerance = sweeps->direction_tolerance};
   for (int e = 0; e < forward->experiments; e += solves.count) {
     solves.count = make_tasks(sweeps, &sweeps->tangents, e, index, tasks);
-    for (int i = 0; i < solves.count; i++) tasks[i].level.tolerance = solves.tolerance;
+    for (int i = 0; i < solves.count; i++) tasks[i].level.in_action = true;
     INV_TRY(forward->operations->solve_tangent(forward->self, solves));
   }
   return INV_SUCCESS;
@@ -189,7 +189,7 @@ typedef struct {
   Recursion *vectors;
   InvSource source;
   double tolerance;
-  bool rough;        // the derivatives may err by the tolerance too
+  bool in_action;    // as opposed to a gradient
   bool kept;         // in the trajectory of adjoints
   unsigned along;    // zero for the first order
   InvVector *result; // or null
@@ -227,7 +227,7 @@ static InvStatus prepare_task(InvSweeps *sweeps, const Pass *pass, int i, InvSol
     vectors->loads[i] = loads.state;
     vectors->carried[level->experiment] = loads.old_state;
   }
-  level->tolerance = pass->rough ? pass->tolerance : 0;
+  level->in_action = pass->in_action;
   task->load = loads.state;
   if (!pass->kept) task->result = vectors->adjoints[i];
   INV_TRY(pass->source.add(pass->source.self, level, loads));
@@ -278,7 +278,7 @@ static InvStatus sweep_backward(InvSweeps *sweeps, int count, const Pass *passes
 
 InvStatus inv_sweeps_pull_back(InvSweeps *sweeps, InvSource source, double tolerance,
                                InvVector *result) {
-  const Pass pass = {&sweeps->first, source, tolerance, .rough = true, .result = result};
+  const Pass pass = {&sweeps->first, source, tolerance, .in_action = true, .result = result};
   return sweep_backward(sweeps, 1, &pass);
 }
 
@@ -294,8 +294,8 @@ InvStatus inv_sweeps_add_gradient(InvSweeps *sweeps, InvSource source, InvVector
 InvStatus inv_sweeps_add_hessian(InvSweeps *sweeps, InvSource variation, InvVector *result) {
   const double tolerance = sweeps->direction_tolerance;
   if (sweeps->forward->affine) return inv_sweeps_pull_back(sweeps, variation, tolerance, result);
-  const Pass passes[] = {{&sweeps->second, sweeps->source, tolerance, .rough = true},
-                         {&sweeps->first, variation, tolerance, .rough = true,
+  const Pass passes[] = {{&sweeps->second, sweeps->source, tolerance, .in_action = true},
+                         {&sweeps->first, variation, tolerance, .in_action = true,
                           .along = INV_ALONG_UNKNOWNS, .result = result}};
   // Without checkpoints the gradient's adjoints are at hand, and need no pass.
   return has_checkpoints(sweeps) ? sweep_backward(sweeps, 2, passes)

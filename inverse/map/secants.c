@@ -55,7 +55,8 @@ InvStatus inv_secants_add(InvSecants *secants, InvPair step, const InvVector *ch
   if (!(curvature > 1e-8 * inv_vector_dot(step.primal, step.dual))) return INV_SUCCESS;
 
   // Vectors that come from loose solves lose nothing in single precision.
-  const InvPrecision precision = secants->tolerance >= 1e-7 ? INV_SINGLE : INV_DOUBLE;
+  const InvPrecision precision =
+      secants->tolerance >= INV_TIGHTEST_IN_SINGLE ? INV_SINGLE : INV_DOUBLE;
   const InvVector *parts[PARTS] = {step.primal, step.dual, change};
   for (int part = 0; part < PARTS; part++) {
     InvVector **kept = &secants->vectors[part][next];

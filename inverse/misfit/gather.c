@@ -1,5 +1,6 @@
 #include "exchange/collective.h"
 #include "misfit/stations.h"
+#include "vector/sparse.h"
 
 // The rows that read one level.
 typedef struct {

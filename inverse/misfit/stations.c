@@ -1,10 +1,11 @@
 #include "misfit/stations.h"
-#include "mesh/nearest.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "mesh/nearest.h"
 
 // One point of one row.
 typedef struct {

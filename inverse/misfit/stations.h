@@ -6,7 +6,6 @@
 #include "forward/forward.h"
 #include "misfit/table.h"
 #include "pde/pde.h"
-#include "vector/sparse.h"
 
 // A row of a table. Lists of them are ordered by level.
 typedef struct {

@@ -63,6 +63,7 @@ static InvStatus create(InvPde *pde, InvPrior *prior, InvPool **pool, InvModel *
                                                   .recycled_directions = 150,
                                                   .coarse_dofs = 4000}};
   INV_TRY(choose_memory(pde->context, &(*model)->settings.memory));
+  (*model)->settings.hessian_memory = (*model)->settings.memory / 2;
   return set_up(*model);
 }
 
@@ -91,6 +92,7 @@ static const char *const METHODS[] = {"newton", "trust-region", "lbfgs", NULL};
 static const InvSetting SETTINGS[] = {
     SETTING("solver.tolerance", NUMBER, tolerance, 1e-16, 0.1),
     SETTING("solver.incremental_tolerance", NUMBER, incremental_tolerance, 1e-16, 0.1),
+    SETTING("solver.hessian_memory", NUMBER, hessian_memory, 0, INFINITY),
     SETTING("time.memory", NUMBER, memory, 0, INFINITY),
     {"map.method", INV_SETTING_CHOICE, offsetof(InvModelSettings, map.method), 0, 0, METHODS},
     SETTING("map.rel_tolerance", NUMBER, map.rel_tolerance, 0, 1),

@@ -30,6 +30,7 @@ typedef struct {
   double tolerance;             // of the forward and adjoint solves
   double incremental_tolerance; // of those in a search's Hessian actions and preconditioner
   double memory;                // bytes for the trajectories
+  double hessian_memory;        // and for stored second derivatives
   InvMapSettings map;
 } InvModelSettings;
 

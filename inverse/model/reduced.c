@@ -22,8 +22,8 @@ static InvStatus prepare(InvModel *model) {
   if (model->external.misfit && !model->forward.state->block_count)
     model->forward.operations = &inv_stateless_operations;
   else
-    INV_TRY(inv_pde_forward_complete(model->pool, model->pde, settings->solver, settings->memory,
-                                     &model->forward));
+    INV_TRY(inv_pde_forward_complete(model->pool, model->pde, settings->solver,
+                                     settings->hessian_memory, &model->forward));
   INV_TRY(inv_sweeps_create(model->pool, &model->forward, settings->tolerance, settings->memory,
                             &sweeps));
   model->sweeps = sweeps;

@@ -5,7 +5,6 @@
 #include "eigen/basis.h"
 #include "exchange/ensemble.h"
 #include "posterior/laplace.h"
-#include "prior/root.h"
 
 // The double pass has no accuracy of its own to aim for, and may be exact.
 static const double LANCZOS_TOLERANCE = 1e-3, DOUBLE_PASS_TOLERANCE = 1e-7;

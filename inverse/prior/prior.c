@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "exchange/collective.h"
-#include "prior/root.h"
 
 static const double TIGHT_TOLERANCE = 1e-12;
 

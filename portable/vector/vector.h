@@ -38,6 +38,9 @@ struct InvVector {
   void *data; // on the device
 };
 
+// The tightest tolerance that work in single precision aims for.
+#define INV_TIGHTEST_IN_SINGLE 1e-7
+
 // Both are collective. A new vector is zero, and has a child pool of `pool`.
 InvStatus inv_layout_create(InvPool *pool, int block_count, const InvBlock *blocks,
                             InvLayout **layout);

@@ -11,7 +11,7 @@ extern const char *const inv_amg_smoothers[];
 
 typedef struct {
   int coarsening, interpolation, smoother; // among the names
-  double strong_threshold;                 // 0 chooses by the dimension
+  double strong_threshold;                 // 0 chooses by the mesh
   double max_row_sum, truncation;
   int interpolation_entries, aggressive_levels, sweeps, max_levels, max_coarse_size;
 } InvAmgOptions;

@@ -14,8 +14,7 @@ static InvStatus choose_degree(const InvSystem *system, int *degree) {
   INV_TRY(inv_system_find_couplings(system, &couplings));
   *degree = 2 * order - (couplings.mass ? 0 : couplings.advection ? 1 : 2);
   if (*degree < 1) *degree = 1;
-  for (int b = 0; b < mesh->block_count; b++)
-    if (inv_shape_is_tensor(mesh->blocks[b].shape)) *degree = 2 * order + 1;
+  if (!inv_mesh_has_only_simplices(mesh)) *degree = 2 * order + 1;
   return INV_SUCCESS;
 }
 

@@ -8,7 +8,6 @@
 #include "linear/cycle.h"
 #include "linear/method.h"
 
-static const double tightest_in_single = 1e-7;
 // Beyond this, rounding in a stiff region can outweigh its coupling to a soft one around it.
 static const double most_contrast = 1e8;
 enum { UPDATES_OF_DISTRUST = 4 };
@@ -98,10 +97,6 @@ static InvStatus iterate_mixed(const Multigrid *method, InvKrylov *krylov, InvSo
                                             : inv_krylov_gmres(krylov, solve);
 }
 
-static double allowed_error(double tolerance) {
-  return 30 * fmax(tolerance, 3e-7);
-}
-
 // The true residual is mostly the rounding of x, which does no harm, so the error is estimated by
 // a cycle on it.
 static InvStatus measure_error(Multigrid *method, const InvSolve *solve) {
@@ -131,7 +126,7 @@ static InvStatus iterate_in_single(Multigrid *method, InvSolve *solve) {
 
 // Sets `distrust` if the result is not to be trusted.
 static InvStatus solve_in_single(Multigrid *method, InvSolve *solve) {
-  const double allowed = allowed_error(solve->tolerance);
+  const double allowed = 30 * fmax(solve->tolerance, 3e-7);
   INV_TRY(inv_stored_form_refresh(&method->single));
   method->loose.scale = method->single.bilinear->scale;
   INV_TRY(iterate_in_single(method, solve));
@@ -150,7 +145,8 @@ static InvStatus solve_in_single(Multigrid *method, InvSolve *solve) {
 
 static InvStatus solve_mixed(void *self, InvSolve *solve) {
   Multigrid *method = self;
-  if (solve->tolerance >= tightest_in_single && !method->distrust && !method->system->any_floats) {
+  if (solve->tolerance >= INV_TIGHTEST_IN_SINGLE && !method->distrust &&
+      !method->system->any_floats) {
     INV_TRY(solve_in_single(method, solve));
     solve->rounded = !method->distrust;
     if (solve->rounded) return INV_SUCCESS;

@@ -2,8 +2,6 @@
 // advection lets them be smoothed.
 #include "multigrid/level.h"
 
-#include <math.h>
-
 #include "form/product.h"
 #include "multigrid/skew.h"
 
@@ -60,7 +58,8 @@ static InvStatus find_support(InvPool *pool, const InvVector *vector, InvIndexSe
 
 // A coarse dof is essential if its function reaches an essential fine dof: where the restriction of
 // noise on those dofs is not zero.
-static InvStatus inherit_essential(InvPool *pool, InvLevel *fine, InvLevel *coarse) {
+static InvStatus inherit_essential(InvPool *pool, InvMultigridLevel *fine,
+                                   InvMultigridLevel *coarse) {
   inv_vector_randomize(fine->b, 0, 0);
   inv_vector_copy(fine->x, 1, fine->b);
   inv_vector_zero_at(fine->x, &fine->essential);
@@ -69,14 +68,14 @@ static InvStatus inherit_essential(InvPool *pool, InvLevel *fine, InvLevel *coar
 }
 
 static InvStatus create_level(InvPool *pool, const InvFields *fields, InvPrecision precision,
-                              InvLevel **level) {
+                              InvMultigridLevel **level) {
   INV_TRY(INV_NEW(pool, 1, level));
   (*level)->fields = fields;
   INV_TRY(inv_vector_new(pool, fields->layout, precision, &(*level)->b));
   return inv_vector_new(pool, fields->layout, precision, &(*level)->x);
 }
 
-static InvStatus add_coarser(InvPool *pool, InvPrecision precision, InvLevel *level) {
+static InvStatus add_coarser(InvPool *pool, InvPrecision precision, InvMultigridLevel *level) {
   const InvFields *fields;
   INV_TRY(coarsen_fields(pool, level->fields, &fields));
   INV_TRY(create_level(pool, fields, precision, &level->coarser));
@@ -90,8 +89,8 @@ static InvStatus add_coarser(InvPool *pool, InvPrecision precision, InvLevel *le
   return inherit_essential(pool, level, level->coarser);
 }
 
-static InvStatus create_operator(InvPool *pool, const InvBilinear *bilinear, const InvLevel *finer,
-                                 InvLevel *level) {
+static InvStatus create_operator(InvPool *pool, const InvBilinear *bilinear,
+                                 const InvMultigridLevel *finer, InvMultigridLevel *level) {
   const InvFields *fields = level->fields;
   InvOperator *matrix = &level->smoother.matrix;
   if (highest_order(fields) > 1) {
@@ -108,7 +107,7 @@ static InvStatus create_operator(InvPool *pool, const InvBilinear *bilinear, con
   return INV_SUCCESS;
 }
 
-void inv_level_fill(InvLevel *level, InvVector *diagonal) {
+void inv_level_fill(InvMultigridLevel *level, InvVector *diagonal) {
   if (level->matrices) {
     inv_cell_matrices_fill(level->matrices);
     inv_cell_matrices_diagonal(level->matrices, diagonal);
@@ -118,7 +117,7 @@ void inv_level_fill(InvLevel *level, InvVector *diagonal) {
 }
 
 // The costly levels above first order get one step. Below a first-order top, steps are cheap.
-void inv_level_choose_smoothing(InvLevel *level, bool strong) {
+void inv_level_choose_smoothing(InvMultigridLevel *level, bool strong) {
   InvSmoother *smoother = &level->smoother;
   if (strong && level->skew <= most_skew_if_strong) {
     smoother->degree = level->matrices ? 12 : 6;
@@ -132,7 +131,8 @@ void inv_level_choose_smoothing(InvLevel *level, bool strong) {
   }
 }
 
-static InvStatus create_smoother(InvPool *pool, const InvBilinear *bilinear, InvLevel *level) {
+static InvStatus create_smoother(InvPool *pool, const InvBilinear *bilinear,
+                                 InvMultigridLevel *level) {
   InvSmoother *smoother = &level->smoother;
   smoother->essential = &level->essential;
   smoother->symmetric = bilinear->symmetric;
@@ -147,10 +147,11 @@ static bool is_coarsest(const InvFields *fields) {
 }
 
 InvStatus inv_levels_create(InvPool *pool, const InvBilinear *bilinear,
-                            const InvIndexSet *essential, InvLevel **finest) {
+                            const InvIndexSet *essential, InvMultigridLevel **finest) {
   INV_TRY(create_level(pool, bilinear->rows, bilinear->precision, finest));
   if (essential) (*finest)->essential = *essential;
-  for (InvLevel *level = *finest, *finer = NULL; level; finer = level, level = level->coarser) {
+  for (InvMultigridLevel *level = *finest, *finer = NULL; level;
+       finer = level, level = level->coarser) {
     INV_TRY(create_operator(pool, bilinear, finer, level));
     if (is_coarsest(level->fields)) break;
     if (!bilinear->symmetric) {

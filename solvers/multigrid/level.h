@@ -8,7 +8,7 @@
 
 // Above first order a level applies the fine tensors to its own basis; at first order it has cell
 // matrices. Either way its operator is the Galerkin product of the one above.
-typedef struct InvLevel {
+typedef struct InvMultigridLevel {
   const InvFields *fields;
   InvIndexSet essential;
   InvDiagonal *diagonal;
@@ -17,14 +17,14 @@ typedef struct InvLevel {
   InvTransfer transfer;
   InvVector *b, *x;
   double skew; // when the level was made
-  struct InvLevel *coarser;
-} InvLevel;
+  struct InvMultigridLevel *coarser;
+} InvMultigridLevel;
 
 // Collective. The finest level, with all those below it.
 InvStatus inv_levels_create(InvPool *pool, const InvBilinear *bilinear,
-                            const InvIndexSet *essential, InvLevel **finest);
+                            const InvIndexSet *essential, InvMultigridLevel **finest);
 // Collective. Brings a level's operator up to date with the finer one's, and gives its diagonal.
-void inv_level_fill(InvLevel *level, InvVector *diagonal);
-void inv_level_choose_smoothing(InvLevel *level, bool strong);
+void inv_level_fill(InvMultigridLevel *level, InvVector *diagonal);
+void inv_level_choose_smoothing(InvMultigridLevel *level, bool strong);
 
 #endif

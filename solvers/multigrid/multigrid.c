@@ -2,7 +2,7 @@
 #include "multigrid/level.h"
 
 struct InvMultigrid {
-  InvLevel *finest, *coarsest;
+  InvMultigridLevel *finest, *coarsest;
   InvParCsr *coarse_matrix;
   InvOperator coarse_solver;
 };
@@ -12,7 +12,7 @@ static InvStatus create(InvPool *pool, const InvBilinear *bilinear, const InvInd
   INV_TRY(INV_NEW(pool, 1, made));
   InvMultigrid *multigrid = *made;
   INV_TRY(inv_levels_create(pool, bilinear, essential, &multigrid->finest));
-  for (InvLevel *level = multigrid->finest; level; level = level->coarser) {
+  for (InvMultigridLevel *level = multigrid->finest; level; level = level->coarser) {
     inv_log(bilinear->context, INV_LOG_DETAIL, "multigrid level: order %d, %lld dofs",
             level->fields->spaces[0]->order, (long long)level->fields->layout->global_size);
     multigrid->coarsest = level;
@@ -40,7 +40,7 @@ void inv_multigrid_set_coarse_solver(InvMultigrid *multigrid, InvOperator solver
 
 InvStatus inv_multigrid_update(InvMultigrid *multigrid) {
   const double start = inv_clock();
-  for (InvLevel *level = multigrid->finest; level->coarser; level = level->coarser) {
+  for (InvMultigridLevel *level = multigrid->finest; level->coarser; level = level->coarser) {
     inv_level_fill(level, level->smoother.diagonal);
     inv_level_choose_smoothing(level, false);
     INV_TRY(inv_smoother_update(&level->smoother, level->x));
@@ -56,13 +56,13 @@ double inv_multigrid_contrast(const InvMultigrid *multigrid) {
 }
 
 void inv_multigrid_strengthen(InvMultigrid *multigrid) {
-  for (InvLevel *level = multigrid->finest; level->coarser; level = level->coarser)
+  for (InvMultigridLevel *level = multigrid->finest; level->coarser; level = level->coarser)
     inv_level_choose_smoothing(level, true);
 }
 
-static InvStatus cycle(const InvMultigrid *multigrid, const InvLevel *level, InvTranspose transpose,
-                       const InvVector *b, InvVector *x) {
-  const InvLevel *coarser = level->coarser;
+static InvStatus cycle(const InvMultigrid *multigrid, const InvMultigridLevel *level,
+                       InvTranspose transpose, const InvVector *b, InvVector *x) {
+  const InvMultigridLevel *coarser = level->coarser;
   if (!coarser) return inv_operator_apply(multigrid->coarse_solver, transpose, b, x);
   const InvSmoother *smoother = &level->smoother;
   INV_TRY(inv_smoother_sweep(smoother, transpose, true, b, x));

@@ -68,14 +68,11 @@ static InvStatus compress(InvPool *pool, InvPool *scratch, int rows, int row_str
 
 static InvStatus tabulate(InvPool *pool, InvPool *scratch, InvShape shape, int coarse_order,
                           int fine_order, Part *part) {
-  const int fine = part->up.fine.nodes, coarse = part->up.coarse.nodes, stride = 4 * coarse;
+  const int fine = part->up.fine.nodes, coarse = part->up.coarse.nodes, stride = 4 * INV_MAX_NODES;
   double *jets;
   INV_TRY(INV_NEW(scratch, (int64_t)fine * stride, &jets));
-  for (int node = 0; node < fine; node++) {
-    double point[3];
-    inv_element_node(shape, fine_order, node, point);
-    inv_element_tabulate(shape, coarse_order, point, jets + (int64_t)node * stride);
-  }
+  inv_element_tabulate_at_nodes(shape, coarse_order, fine_order,
+                                (double(*)[4 * INV_MAX_NODES]) jets);
   INV_TRY(compress(pool, scratch, fine, stride, coarse, 1, jets, &part->up.matrix));
   return compress(pool, scratch, coarse, 1, fine, stride, jets, &part->down.matrix);
 }

@@ -31,18 +31,14 @@ static InvStatus find_sources(InvPool *scratch, const InvSpace *coarse, const In
   const InvCellBlock *cells = &fine->mesh->blocks[block];
   const int64_t nodes = inv_element_node_count(cells->shape, fine->order);
   const int32_t width = inv_element_node_count(cells->shape, coarse->order);
-  double *jets;
-  INV_TRY(INV_NEW(scratch, nodes * 4 * width, &jets));
-  for (int node = 0; node < nodes; node++) {
-    double point[3];
-    inv_element_node(cells->shape, fine->order, node, point);
-    inv_element_tabulate(cells->shape, coarse->order, point, jets + (int64_t)node * 4 * width);
-  }
+  double(*jets)[4 * INV_MAX_NODES];
+  INV_TRY(INV_NEW(scratch, nodes, &jets));
+  inv_element_tabulate_at_nodes(cells->shape, coarse->order, fine->order, jets);
   for (int64_t i = 0; i < cells->count * nodes; i++) {
     const int32_t dof = fine->cell_dofs[block][i];
     if (dof < fine->dofs.owned)
-      sources[dof] = (Source){coarse->cell_dofs[block] + i / nodes * width,
-                              jets + i % nodes * 4 * width, width, block_start};
+      sources[dof] = (Source){coarse->cell_dofs[block] + i / nodes * width, jets[i % nodes], width,
+                              block_start};
   }
   return INV_SUCCESS;
 }

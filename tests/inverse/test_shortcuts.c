@@ -5,26 +5,28 @@
 
 #define DIFFUSION "exp(m) * dot(grad(u), grad(p))"
 
-static InvVector *act(const Problem *problem, InvHessianKind kind, double tolerance,
-                      const char *direction) {
+static InvVector *act(const Problem *problem, InvHessianKind kind, const char *direction) {
   InvVector *product = problem_parameter(problem, NULL);
-  assert_ok(inv_model_apply_misfit_hessian(problem->model, kind, tolerance,
+  assert_ok(inv_model_apply_misfit_hessian(problem->model, kind, 1e-12,
                                            problem_parameter(problem, direction), product));
   return product;
 }
 
-// Tight actions never use stored blocks. Returns whether the loose ones did.
-static bool compare_loose_with_tight(ProblemText text, bool lasting, double error) {
+// Returns whether the actions computed no density once their blocks were stored.
+static bool compare_with_unstored(ProblemText text, bool lasting, double error) {
   const Problem problem = problem_create(text);
+  text.settings = "solver.hessian_memory=0";
+  const Problem plain = problem_create(text);
   bool stored = true;
   for (int point = 0; point < 2; point++) {
     assert_ok(inv_model_solve(problem.model, problem_parameter(&problem, point ? "-y" : "x * y")));
+    assert_ok(inv_model_solve(plain.model, problem_parameter(&plain, point ? "-y" : "x * y")));
     if (lasting) inv_sweeps_set_lasting(problem.model->sweeps);
     for (InvHessianKind kind = 0; kind < 2; kind++) {
-      const char *direction = kind ? "1e-50 * (x - y^2)" : "1e50 * cos(3 * x)";
-      const InvVector *tight = act(&problem, kind, 1e-12, direction);
+      const InvVector *expected = act(&plain, kind, "cos(3 * x) - y");
+      act(&problem, kind, "x");
       const int before = stage_calls("densities");
-      assert_near(vector_distance(act(&problem, kind, 1e-6, direction), tight), 0, error);
+      assert_near(vector_distance(act(&problem, kind, "cos(3 * x) - y"), expected), 0, error);
       stored &= stage_calls("densities") == before;
     }
   }
@@ -33,7 +35,7 @@ static bool compare_loose_with_tight(ProblemText text, bool lasting, double erro
 
 static void stored_blocks_give_the_same_hessian(void **state) {
   (void)state;
-  const ProblemText texts[] = {
+  ProblemText texts[] = {
       {.element = "tetrahedron", .cells = 2},
       {.element = "triangle", .order = 1, .domain = "1e-30 * (" DIFFUSION " - p)"},
       {.element = "triangle",
@@ -44,29 +46,33 @@ static void stored_blocks_give_the_same_hessian(void **state) {
        .domain = "exp(m) * inner(sym(grad(u)), grad(p)) + 0.3 * p[1]",
        .value = "[0, 0]",
        .of = "u[1]"},
-      {.element = "triangle", .domain = DIFFUSION " - (x + m) * p", .fixed = ""}};
-  for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-    assert_true(compare_loose_with_tight(texts[i], false, 1e-5));
+      {.element = "triangle", .domain = DIFFUSION " - (x + m) * p", .fixed = ""},
+      {.element = "triangle",
+       .rate = "type=lognormal;median=0.4;std=0.7",
+       .experiments = 3,
+       .source = "-rate^2 * p"}};
+  const size_t count = sizeof texts / sizeof *texts;
+  for (size_t i = 0; i < count; i++) assert_true(compare_with_unstored(texts[i], false, 1e-10));
+  texts[count - 1].value = "sin(m) + rate^2 * y";
+  compare_with_unstored(texts[count - 1], false, 1e-10);
 }
 
-static void stored_blocks_are_in_double_precision_where_units_differ(void **state) {
+// Behind an insulating layer the adjoints are nearly constant, and a solve magnifies any imbalance.
+static void stored_blocks_keep_the_fluxes_balanced(void **state) {
   (void)state;
-  ProblemText text = {.element = "triangle",
-                      .rate = "type=lognormal;median=0.4;std=0.7",
-                      .experiments = 3,
-                      .source = "-rate^2 * p"};
-  assert_true(compare_loose_with_tight(text, false, 1e-11));
-  text.value = "sin(m) + rate^2 * y";
-  compare_loose_with_tight(text, false, 1e-11);
-  text = (ProblemText){.element = "triangle", .settings = "solver.precision=double"};
-  assert_true(compare_loose_with_tight(text, false, 1e-11));
+  const ProblemText text = {.element = "triangle",
+                            .domain = "where(x < 0.25, 1e-6, exp(m)) * dot(grad(u), grad(p)) - "
+                                      "where(x < 0.25, 0, y - 0.5) * p"};
+  assert_true(compare_with_unstored(text, false, 1e-6));
 }
 
 static void blocks_are_stored_where_they_pay_and_fit(void **state) {
   (void)state;
-  assert_false(compare_loose_with_tight((ProblemText){0}, false, 1e-11));
-  assert_true(compare_loose_with_tight((ProblemText){0}, true, 1e-5));
-  assert_false(compare_loose_with_tight((ProblemText){.settings = "time.memory=100"}, true, 1e-11));
+  assert_false(compare_with_unstored((ProblemText){0}, false, 0));
+  assert_true(compare_with_unstored((ProblemText){0}, true, 1e-10));
+  // Room for the first block alone.
+  const ProblemText tight = {.cells = 16, .settings = "solver.hessian_memory=1.5e5"};
+  assert_false(compare_with_unstored(tight, true, 1e-10));
 }
 
 // A coefficient that names the experiment keeps them from sharing their Jacobian.
@@ -77,8 +83,8 @@ static void compare_shared_with_apart(ProblemText text, const char *shared, cons
     const Problem problem = problem_create(text);
     const int before = stage_calls("linear solves together");
     assert_ok(inv_model_solve(problem.model, problem_parameter(&problem, "x * y")));
-    act(&problem, INV_HESSIAN_FULL, 1e-12, "y");
-    products[i] = act(&problem, INV_HESSIAN_FULL, 1e-12, "x");
+    act(&problem, INV_HESSIAN_FULL, "y");
+    products[i] = act(&problem, INV_HESSIAN_FULL, "x");
     assert_int_equal(stage_calls("linear solves together") > before, !i);
   }
   assert_near(vector_distance(products[0], products[1]), 0, 1e-9);
@@ -104,6 +110,6 @@ static void experiments_with_one_jacobian_give_the_same_hessian(void **state) {
 }
 
 INV_TEST_MAIN(cmocka_unit_test(stored_blocks_give_the_same_hessian),
-              cmocka_unit_test(stored_blocks_are_in_double_precision_where_units_differ),
+              cmocka_unit_test(stored_blocks_keep_the_fluxes_balanced),
               cmocka_unit_test(blocks_are_stored_where_they_pay_and_fit),
               cmocka_unit_test(experiments_with_one_jacobian_give_the_same_hessian))

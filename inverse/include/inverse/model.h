@@ -22,6 +22,7 @@ INV_API void inv_model_destroy(InvModel **model);
 /// The settings, named as in a case file:
 /// - `solver.*`, before the first solve. Among them are `solver.tolerance` (1e-12), of the forward
 ///   and adjoint solves, and `solver.incremental_tolerance` (1e-6), of those inside a search's CG.
+///   `solver.hessian_memory` is the bytes that stored second derivatives may take on all ranks.
 /// - `time.memory`, before the first solve: the bytes that trajectories may take on all ranks
 ///   together. Beyond that the sweeps recompute from checkpoints.
 /// - `map.*`: see inverse/map.h.
