@@ -1,8 +1,5 @@
 // A second derivative of an integral, stored once and then applied to many vectors. Every function
 // is collective.
-//
-// Single precision would not do: it loses the gradient of a nearly constant vector, and the balance
-// of the fluxes, whose error a solve then magnifies.
 #ifndef INV_FORM_STORED_H
 #define INV_FORM_STORED_H
 
@@ -12,15 +9,14 @@
 typedef struct {
   InvBilinear *bilinear; // for the caller to update
   InvOperator product;
-  InvVector *results[2]; // by InvTranspose
+  InvVector *rows, *columns; // in its precision
 } InvStoredBlock;
 
-// `along` is as in InvBilinearSettings.
-InvStatus inv_stored_block_create(InvPool *pool, InvIntegral *integral, InvSlot rows,
-                                  InvSlot columns, unsigned along, InvStoredBlock *block);
+InvStatus inv_stored_block_create(InvPool *pool, InvIntegral *integral,
+                                  InvBilinearSettings settings, InvStoredBlock *block);
 // What it takes on all ranks.
 InvStatus inv_stored_block_count_bytes(const InvStoredBlock *block, double *bytes);
-// y += B x, at every dof.
+// y += B x at every dof, for vectors in double precision and of any magnitude.
 InvStatus inv_stored_block_add(const InvStoredBlock *block, InvTranspose transpose,
                                const InvVector *x, InvVector *y);
 

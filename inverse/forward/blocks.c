@@ -9,13 +9,16 @@ enum { ADJOINT, SLOT_COUNT = sizeof SLOTS / sizeof *SLOTS };
 typedef struct {
   enum { UNTRIED, VANISHES, STORED, TOO_LARGE } kind;
   uint64_t revision;
+  InvPool *pool; // of what follows
   InvStoredBlock stored;
+  double bytes;
 } Block;
 
 struct InvBlocks {
   InvPool *pool;
   InvIntegral *residual;
   InvBlockStore *store;
+  InvPrecision precision;
   Block upper[SLOT_COUNT][SLOT_COUNT];
 };
 
@@ -27,29 +30,27 @@ InvStatus inv_blocks_create(InvPool *pool, InvIntegral *residual, InvBlockStore 
 }
 
 // Takes the block's bytes from the room, which may leave that negative.
-static InvStatus allocate(InvBlocks *blocks, InvSlot rows, InvSlot columns, InvPool **pool,
-                          InvStoredBlock *stored) {
-  double bytes;
-  INV_TRY(inv_pool_create_child(blocks->pool, pool));
-  INV_TRY(inv_stored_block_create(*pool, blocks->residual, rows, columns, 0, stored));
-  INV_TRY(inv_stored_block_count_bytes(stored, &bytes));
-  blocks->store->room -= bytes;
+static InvStatus allocate(InvBlocks *blocks, InvBilinearSettings settings, Block *block) {
+  INV_TRY(inv_pool_create_child(blocks->pool, &block->pool));
+  INV_TRY(inv_stored_block_create(block->pool, blocks->residual, settings, &block->stored));
+  INV_TRY(inv_stored_block_count_bytes(&block->stored, &block->bytes));
+  blocks->store->room -= block->bytes;
   return INV_SUCCESS;
 }
 
-static InvStatus try_to_store(InvBlocks *blocks, InvSlot rows, InvSlot columns, Block *block) {
+static InvStatus try_to_store(InvBlocks *blocks, InvBilinearSettings settings, Block *block) {
   InvBlockStore *store = blocks->store;
-  const bool vanishes = inv_integral_vanishes(blocks->residual, rows, 1U << columns);
+  const bool vanishes =
+      inv_integral_vanishes(blocks->residual, settings.rows, 1U << settings.columns);
   INV_TRY(inv_integral_check_answers(blocks->residual));
   block->kind = vanishes ? VANISHES : TOO_LARGE;
   if (vanishes || store->room <= 0) return INV_SUCCESS;
 
-  InvPool *pool = NULL;
-  const InvStatus status = inv_agree(inv_pool_context(blocks->pool),
-                                     allocate(blocks, rows, columns, &pool, &block->stored));
+  const InvStatus status =
+      inv_agree(inv_pool_context(blocks->pool), allocate(blocks, settings, block));
   if (status) store->room = -1;
   if (store->room < 0)
-    inv_pool_release(&pool);
+    inv_pool_release(&block->pool);
   else
     block->kind = STORED;
   return status == INV_ERROR_MEMORY ? INV_SUCCESS : status;
@@ -58,8 +59,15 @@ static InvStatus try_to_store(InvBlocks *blocks, InvSlot rows, InvSlot columns, 
 static InvStatus add_product(InvBlocks *blocks, const InvLevel *level, int row, int column,
                              const InvVector *x, InvVector *result, bool *added) {
   const int first = row < column ? row : column, second = row + column - first;
+  const InvBilinearSettings settings = {SLOTS[first], SLOTS[second],
+                                        .precision = blocks->precision};
   Block *block = &blocks->upper[first][second];
-  if (block->kind == UNTRIED) INV_TRY(try_to_store(blocks, SLOTS[first], SLOTS[second], block));
+  if (block->kind == STORED && block->stored.bilinear->precision != settings.precision) {
+    blocks->store->room += block->bytes;
+    inv_pool_release(&block->pool);
+    *block = (Block){.kind = UNTRIED};
+  }
+  if (block->kind == UNTRIED) INV_TRY(try_to_store(blocks, settings, block));
   *added = block->kind != TOO_LARGE;
   if (block->kind != STORED) return INV_SUCCESS;
   if (block->revision != level->revision)
@@ -68,13 +76,17 @@ static InvStatus add_product(InvBlocks *blocks, const InvLevel *level, int row, 
   return inv_stored_block_add(&block->stored, row > column ? INV_TRANSPOSED : INV_PLAIN, x, result);
 }
 
+void inv_blocks_allow_single(InvBlocks *blocks, bool allowed) {
+  blocks->precision = allowed && blocks->store->fits_single ? INV_SINGLE : INV_DOUBLE;
+}
+
 InvStatus inv_blocks_add_derivative(InvBlocks *blocks, const InvLevel *level, InvSlot by,
                                     unsigned *along, InvVector *result, bool *complete) {
   const InvVector *const *vectors = level->arguments.vectors;
   int row = 0;
   while (row + 1 < SLOT_COUNT && SLOTS[row] != by) row++;
   *complete = false;
-  if (!level->in_action || !(level->lasting || blocks->store->compact)) return INV_SUCCESS;
+  if (!level->tolerance || !(level->lasting || blocks->store->compact)) return INV_SUCCESS;
   // The weak form is linear in the adjoint, so its first derivative is a product too.
   if (!*along && by == INV_SLOT_PARAMETER)
     return add_product(blocks, level, row, ADJOINT, vectors[INV_SLOT_ADJOINT], result, complete);

@@ -9,13 +9,17 @@ typedef struct InvBlocks InvBlocks;
 
 // What the experiments' blocks have in common.
 typedef struct {
-  bool compact; // on simplices, where they are stored as a few moments
-  double room;  // the bytes that are left for more, on all ranks
+  bool fits_single; // see inv_blocks_allow_single
+  bool compact;     // on simplices, where they are stored as a few moments
+  double room;      // the bytes that are left for more, on all ranks
 } InvBlockStore;
 
 // The arguments are borrowed. Not collective.
 InvStatus inv_blocks_create(InvPool *pool, InvIntegral *residual, InvBlockStore *store,
                             InvBlocks **blocks);
+// Single precision upsets the balance of the fluxes, and a solve may magnify that. So allow it only
+// where the solves themselves have proved to bear it. The same on every rank.
+void inv_blocks_allow_single(InvBlocks *blocks, bool allowed);
 // Collective. As inv_integral_add_derivative, as far as stored blocks go. Unless the derivative is
 // then complete, `along` is left with the slots that the rest is along.
 InvStatus inv_blocks_add_derivative(InvBlocks *blocks, const InvLevel *level, InvSlot by,

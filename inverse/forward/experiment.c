@@ -1,5 +1,16 @@
 #include "forward/experiment.h"
 
+// One scale keeps a block in the range of single precision only if its rows have one unit, and its
+// columns another. A zone's or a constant's sums over many cells need double precision too.
+static bool fits_single(const InvPde *pde) {
+  int unknowns = 0;
+  for (const InvPdeField *field = pde->fields; field < pde->fields + pde->field_count; field++) {
+    if (field->slot == INV_SLOT_KNOWN) continue;
+    if (++unknowns > 2 || field->space->kind != INV_SPACE_LAGRANGE) return false;
+  }
+  return true;
+}
+
 static InvStatus read_equations(InvPde *pde, int index, InvForwardExperiment *experiment) {
   INV_TRY(inv_pde_get_residual(pde, index, &experiment->residual));
   INV_TRY(inv_pde_get_dirichlet(pde, index, &experiment->dirichlet));
@@ -27,7 +38,7 @@ InvStatus inv_experiments_create(InvPool *pool, InvPde *pde, const InvSolverSett
                                  double memory, InvForwardExperiment **experiments) {
   InvBlockStore *store;
   INV_TRY(INV_NEW(pool, 1, &store));
-  *store = (InvBlockStore){inv_mesh_has_only_simplices(pde->mesh), memory};
+  *store = (InvBlockStore){fits_single(pde), inv_mesh_has_only_simplices(pde->mesh), memory};
   INV_TRY(INV_NEW(pool, pde->experiment_count, experiments));
   for (int e = 0; e < pde->experiment_count; e++) {
     InvForwardExperiment *experiment = *experiments + e;
@@ -44,8 +55,11 @@ InvStatus inv_experiment_add_derivative(const InvForwardExperiment *experiment,
                                         InvVector *result) {
   const InvVector *const *vectors = level->arguments.vectors;
   bool complete = false;
-  if (experiment->blocks)
+  if (experiment->blocks) {
+    inv_blocks_allow_single(experiment->blocks,
+                            inv_jacobian_runs_in_single(experiment->jacobian, level->tolerance));
     INV_TRY(inv_blocks_add_derivative(experiment->blocks, level, by, &along, result, &complete));
+  }
   if (complete) return INV_SUCCESS;
   if (experiment->variation && along >> INV_SLOT_PARAMETER & 1) {
     if (by == INV_SLOT_STATE)

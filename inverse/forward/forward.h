@@ -13,8 +13,8 @@ typedef struct {
   int experiment;
   int64_t index;
   uint64_t revision, direction; // change whenever the parameter does, and its step; from 1
-  bool in_action; // of the Hessian, or another product with the derivatives at this parameter
-  bool lasting;   // many Hessian actions follow at this parameter
+  double tolerance; // of the solves in a Hessian action or a pull-back, and otherwise zero
+  bool lasting;     // many Hessian actions follow at this parameter
   InvArguments arguments;
 } InvLevel;
 

@@ -97,6 +97,10 @@ InvStatus inv_jacobian_solve_many(InvJacobian *jacobian, InvTranspose transpose,
   return inv_linear_solver_solve_many(jacobian->solver, transpose, tolerance, count, vectors);
 }
 
+bool inv_jacobian_runs_in_single(const InvJacobian *jacobian, double tolerance) {
+  return inv_linear_solver_runs_in_single(jacobian->solver, tolerance);
+}
+
 bool inv_jacobian_gains_together(const InvJacobian *jacobian) {
   return inv_linear_solver_gains_together(jacobian->solver);
 }

@@ -27,6 +27,7 @@ InvStatus inv_jacobian_solve(InvJacobian *jacobian, double tolerance, const InvV
                              InvVector *x);
 InvStatus inv_jacobian_solve_many(InvJacobian *jacobian, InvTranspose transpose, double tolerance,
                                   int count, InvVector *const *vectors);
+bool inv_jacobian_runs_in_single(const InvJacobian *jacobian, double tolerance);
 bool inv_jacobian_gains_together(const InvJacobian *jacobian);
 
 #endif

@@ -135,7 +135,7 @@ static InvStatus advance_tangents(InvSweeps *sweeps, int64_t index) {
   InvSolves solves = {0, tasks, .tolerance = sweeps->direction_tolerance};
   for (int e = 0; e < forward->experiments; e += solves.count) {
     solves.count = make_tasks(sweeps, &sweeps->tangents, e, index, tasks);
-    for (int i = 0; i < solves.count; i++) tasks[i].level.in_action = true;
+    for (int i = 0; i < solves.count; i++) tasks[i].level.tolerance = solves.tolerance;
     INV_TRY(forward->operations->solve_tangent(forward->self, solves));
   }
   return INV_SUCCESS;
@@ -227,7 +227,7 @@ static InvStatus prepare_task(InvSweeps *sweeps, const Pass *pass, int i, InvSol
     vectors->loads[i] = loads.state;
     vectors->carried[level->experiment] = loads.old_state;
   }
-  level->in_action = pass->in_action;
+  level->tolerance = pass->in_action ? pass->tolerance : 0;
   task->load = loads.state;
   if (!pass->kept) task->result = vectors->adjoints[i];
   INV_TRY(pass->source.add(pass->source.self, level, loads));

@@ -25,11 +25,13 @@ bool inv_variation_is_whole(InvIntegral *residual) {
                                     ALONG_PARAMETER | 1U << INV_SLOT_OLD_STATE, INV_SLOT_STATE);
 }
 
+// In double precision, since a state may vary little beside its size.
 static InvStatus update(InvVariation *variation, const InvLevel *level) {
   if (!variation->stored.bilinear) {
+    const InvBilinearSettings settings = {INV_SLOT_ADJOINT, INV_SLOT_STATE, INV_DOUBLE,
+                                          .along = ALONG_PARAMETER};
     InvStoredBlock stored;
-    INV_TRY(inv_stored_block_create(variation->pool, variation->residual, INV_SLOT_ADJOINT,
-                                    INV_SLOT_STATE, ALONG_PARAMETER, &stored));
+    INV_TRY(inv_stored_block_create(variation->pool, variation->residual, settings, &stored));
     variation->stored = stored;
   }
   variation->direction = 0;

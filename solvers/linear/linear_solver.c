@@ -28,6 +28,7 @@ struct InvLinearSolver {
   InvConstants *constants;
   InvVector *b;
   int iterations;
+  bool rounded; // the last loose solve, as in InvSolve
 };
 
 static InvStatus create(InvPool *pool, InvSystem system, InvLinearSolver **created) {
@@ -201,6 +202,7 @@ InvStatus inv_linear_solver_solve(InvLinearSolver *solver, InvTranspose transpos
                     .x = x};
   InvStatus status = run(solver, &solve, b);
   solver->iterations = solve.iterations;
+  if (tolerance >= INV_TIGHTEST_IN_SINGLE && solve.iterations) solver->rounded = solve.rounded;
   if (!status && solve.iterations > 1 && !system->context->aside)
     inv_log(system->context, INV_LOG_DETAIL, "%s: %d iterations to %.0e", system->label,
             solve.iterations, solve.tolerance);
@@ -209,6 +211,10 @@ InvStatus inv_linear_solver_solve(InvLinearSolver *solver, InvTranspose transpos
     inv_error_prefix(system->context, "%s", system->label);
   }
   return status;
+}
+
+bool inv_linear_solver_runs_in_single(const InvLinearSolver *solver, double tolerance) {
+  return solver->rounded && tolerance >= INV_TIGHTEST_IN_SINGLE;
 }
 
 bool inv_linear_solver_gains_together(const InvLinearSolver *solver) {

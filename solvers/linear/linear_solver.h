@@ -40,6 +40,9 @@ InvStatus inv_linear_solver_solve_many(InvLinearSolver *solver, InvTranspose tra
                                        double tolerance, int count, InvVector *const *vectors);
 // Whether that is faster than one at a time, with the method of the last solve. Not collective.
 bool inv_linear_solver_gains_together(const InvLinearSolver *solver);
+// Whether a solve to this tolerance would run in single precision throughout, to judge by the last
+// loose one. Not collective.
+bool inv_linear_solver_runs_in_single(const InvLinearSolver *solver, double tolerance);
 // After an update. Removes the means of the floating components from a solution or, transposed, the
 // part of a residual that no solution balances.
 InvStatus inv_linear_solver_project(InvLinearSolver *solver, InvTranspose transpose, InvVector *x);

@@ -1,5 +1,6 @@
 // Stored blocks, shared variations and joint solves, against the same Hessian without them.
 #include <math.h>
+#include <stdio.h>
 
 #include "support/problem.h"
 
@@ -66,6 +67,33 @@ static void stored_blocks_keep_the_fluxes_balanced(void **state) {
   assert_true(compare_with_unstored(text, false, 1e-6));
 }
 
+// The error of a loose action, once the solver has had a look at the problem.
+static double find_loose_error(ProblemText text, const char *direction) {
+  const Problem problem = problem_create(text);
+  InvVector *product = problem_parameter(&problem, NULL);
+  assert_ok(inv_model_solve(problem.model, problem_parameter(&problem, "x * y")));
+  for (int i = 0; i < 2; i++)
+    assert_ok(inv_model_apply_misfit_hessian(problem.model, INV_HESSIAN_FULL, 1e-6,
+                                             problem_parameter(&problem, direction), product));
+  return vector_distance(product, act(&problem, INV_HESSIAN_FULL, direction));
+}
+
+static void single_precision_serves_only_where_the_solves_bear_it(void **state) {
+  (void)state;
+  for (int digits = 0; digits <= 6; digits++) {
+    char domain[160];
+    (void)snprintf(domain, sizeof domain,
+                   "1e-30 * (where(x < 0.25, 1e-%d, exp(m)) * dot(grad(u), grad(p)) - "
+                   "where(x < 0.25, 0, y - 0.5) * p)",
+                   digits);
+    ProblemText text = {"triangle", 16, .domain = domain, .settings = "solver.direct=false"};
+    const char *direction = digits % 2 ? "1e-50 * (x - y^2)" : "1e50 * cos(3 * x)";
+    const double stored = find_loose_error(text, direction);
+    text.settings = "solver.direct=false;solver.hessian_memory=0";
+    assert_near(stored, 0, fmin(1e-3, 1e-5 + 10 * find_loose_error(text, direction)));
+  }
+}
+
 static void blocks_are_stored_where_they_pay_and_fit(void **state) {
   (void)state;
   assert_false(compare_with_unstored((ProblemText){0}, false, 0));
@@ -111,5 +139,6 @@ static void experiments_with_one_jacobian_give_the_same_hessian(void **state) {
 
 INV_TEST_MAIN(cmocka_unit_test(stored_blocks_give_the_same_hessian),
               cmocka_unit_test(stored_blocks_keep_the_fluxes_balanced),
+              cmocka_unit_test(single_precision_serves_only_where_the_solves_bear_it),
               cmocka_unit_test(blocks_are_stored_where_they_pay_and_fit),
               cmocka_unit_test(experiments_with_one_jacobian_give_the_same_hessian))
