@@ -167,7 +167,7 @@ void inv_element_tabulate(InvShape shape, int order, const double point[3], doub
 void inv_element_tabulate_at_nodes(InvShape shape, int order, int other_order,
                                    double (*jets)[4 * INV_MAX_NODES]) {
   for (int node = 0; node < inv_element_node_count(shape, other_order); node++) {
-    double point[3];
+    double point[3] = {0};
     inv_element_node(shape, other_order, node, point);
     inv_element_tabulate(shape, order, point, jets[node]);
   }

@@ -252,9 +252,8 @@ static InvStatus solve(void *self, InvSolves solves) {
   return INV_SUCCESS;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): it is a Start
 static InvStatus start_step(Problem *problem, const InvSolveTask *task, bool warm,
-                            double *tolerance) {
+                            double *tolerance) { // NOLINT(readability-non-const-parameter)
   unsigned along = INV_ALONG_UNKNOWNS;
   (void)warm, (void)tolerance;
   inv_vector_zero(task->result);

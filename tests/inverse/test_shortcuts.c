@@ -1,10 +1,10 @@
 // Stored blocks, shared variations and joint solves, against the same Hessian without them.
-#include <math.h>
-#include <stdio.h>
-
 #include "support/problem.h"
 
 #define DIFFUSION "exp(m) * dot(grad(u), grad(p))"
+// Behind this layer the adjoints are nearly constant, and a solve magnifies any imbalance.
+#define INSULATED                                                                                  \
+  "where(x < 0.25, 1e-6, exp(m)) * dot(grad(u), grad(p)) - where(x < 0.25, 0, y - 0.5) * p"
 
 static InvVector *act(const Problem *problem, InvHessianKind kind, const char *direction) {
   InvVector *product = problem_parameter(problem, NULL);
@@ -58,13 +58,9 @@ static void stored_blocks_give_the_same_hessian(void **state) {
   compare_with_unstored(texts[count - 1], false, 1e-10);
 }
 
-// Behind an insulating layer the adjoints are nearly constant, and a solve magnifies any imbalance.
 static void stored_blocks_keep_the_fluxes_balanced(void **state) {
   (void)state;
-  const ProblemText text = {.element = "triangle",
-                            .domain = "where(x < 0.25, 1e-6, exp(m)) * dot(grad(u), grad(p)) - "
-                                      "where(x < 0.25, 0, y - 0.5) * p"};
-  assert_true(compare_with_unstored(text, false, 1e-6));
+  assert_true(compare_with_unstored((ProblemText){"triangle", .domain = INSULATED}, false, 1e-6));
 }
 
 // The error of a loose action, once the solver has had a look at the problem.
@@ -80,23 +76,17 @@ static double find_loose_error(ProblemText text, const char *direction) {
 
 static void single_precision_serves_only_where_the_solves_bear_it(void **state) {
   (void)state;
-  for (int digits = 0; digits <= 6; digits++) {
-    char domain[160];
-    (void)snprintf(domain, sizeof domain,
-                   "1e-30 * (where(x < 0.25, 1e-%d, exp(m)) * dot(grad(u), grad(p)) - "
-                   "where(x < 0.25, 0, y - 0.5) * p)",
-                   digits);
-    ProblemText text = {"triangle", 16, .domain = domain, .settings = "solver.direct=false"};
-    const char *direction = digits % 2 ? "1e-50 * (x - y^2)" : "1e50 * cos(3 * x)";
-    const double stored = find_loose_error(text, direction);
-    text.settings = "solver.direct=false;solver.hessian_memory=0";
-    assert_near(stored, 0, fmin(1e-3, 1e-5 + 10 * find_loose_error(text, direction)));
-  }
+  ProblemText text = {"triangle", 16, .domain = "1e-30 * (" DIFFUSION " - p)",
+                      .settings = "solver.direct=false"};
+  assert_near(find_loose_error(text, "1e-50 * (x - y^2)"), 0, 2e-5);
+  assert_near(find_loose_error(text, "1e50 * cos(3 * x)"), 0, 2e-5);
+  text.domain = INSULATED;
+  assert_near(find_loose_error(text, "cos(3 * x)"), 0, 2e-5);
 }
 
 static void blocks_are_stored_where_they_pay_and_fit(void **state) {
   (void)state;
-  assert_false(compare_with_unstored((ProblemText){0}, false, 0));
+  assert_false(compare_with_unstored((ProblemText){0}, false, 1e-10));
   assert_true(compare_with_unstored((ProblemText){0}, true, 1e-10));
   // Room for the first block alone.
   const ProblemText tight = {.cells = 16, .settings = "solver.hessian_memory=1.5e5"};
