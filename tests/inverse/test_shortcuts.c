@@ -1,4 +1,6 @@
 // Stored blocks, shared variations and joint solves, against the same Hessian without them.
+#include <stdlib.h>
+
 #include "support/problem.h"
 
 #define DIFFUSION "exp(m) * dot(grad(u), grad(p))"
@@ -127,8 +129,46 @@ static void experiments_with_one_jacobian_give_the_same_hessian(void **state) {
   COMPARE(text, "exp(-m) * (u - old(u)) / dt * p + " DIFFUSION);
 }
 
+// Returns whether an action reached the failing allocation. One that finds no room for a block
+// goes on without it.
+static bool act_with_fault(ProblemText text, int64_t allocation, const InvVector *expected) {
+  InvContext *context = test_context();
+  const Problem problem = problem_create(text);
+  InvVector *direction = problem_parameter(&problem, "x"),
+            *product = problem_parameter(&problem, NULL);
+  assert_ok(inv_model_solve(problem.model, problem.parameter));
+  if (context->rank == context->size - 1) context->failing_allocation = allocation;
+  const InvStatus status =
+      inv_agree(context, inv_model_apply_misfit_hessian(problem.model, INV_HESSIAN_FULL, 1e-12,
+                                                        direction, product));
+  int reached = context->failing_allocation == 0;
+  context->failing_allocation = 0;
+  MPI_Bcast(&reached, 1, MPI_INT, context->size - 1, context->comm);
+  if (status)
+    assert_fails(status, INV_ERROR_MEMORY, "out of memory");
+  else
+    assert_near(vector_distance(product, expected), 0, 1e-10);
+  return reached;
+}
+
+static void an_action_fails_on_every_rank_or_is_right(void **state) {
+  (void)state;
+  const int64_t stride = getenv("INV_TEST_EVERY_ALLOCATION") ? 1 : 97;
+  for (int stored = 0; stored < 2; stored++) {
+    const ProblemText text = {stored ? "triangle" : "quadrilateral", 2,
+                              .experiments = stored ? 1 : 5};
+    const Problem problem = problem_create(text);
+    assert_ok(inv_model_solve(problem.model, problem.parameter));
+    const InvVector *expected = act(&problem, INV_HESSIAN_FULL, "x");
+    int64_t allocation = 1;
+    while (act_with_fault(text, allocation, expected)) allocation += stride;
+    assert_true(allocation > 100);
+  }
+}
+
 INV_TEST_MAIN(cmocka_unit_test(stored_blocks_give_the_same_hessian),
               cmocka_unit_test(stored_blocks_keep_the_fluxes_balanced),
               cmocka_unit_test(single_precision_serves_only_where_the_solves_bear_it),
+              cmocka_unit_test(an_action_fails_on_every_rank_or_is_right),
               cmocka_unit_test(blocks_are_stored_where_they_pay_and_fit),
               cmocka_unit_test(experiments_with_one_jacobian_give_the_same_hessian))
