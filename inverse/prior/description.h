@@ -32,7 +32,7 @@ typedef struct {
   InvPriorType type;
 
   // Of the two elliptic types. A is the matrix of gamma (Theta grad m) . grad v + delta m v, plus
-  // beta m v on the boundary.
+  // beta sqrt(n . Theta n) m v on the boundary.
   double gamma, delta, beta, theta[3][3];
   bool lumped_mass;
 } InvPriorDescription;

@@ -42,6 +42,24 @@ static InvNode jet_product(InvGraph *graph, double factor, int test_jet, int tri
                             inv_graph_multiply(graph, test, trial));
 }
 
+// sqrt(n . Theta n), which is a constant where Theta is a multiple of the identity.
+static InvNode normal_stretch(InvGraph *graph, int dimension, const double theta[3][3]) {
+  bool isotropic = true;
+  for (int i = 0; i < dimension; i++)
+    for (int j = 0; j < dimension; j++) isotropic &= theta[i][j] == (i == j ? theta[0][0] : 0);
+  if (isotropic) return inv_graph_constant(graph, sqrt(theta[0][0]));
+  InvNode normal[3], square = INV_ZERO;
+  for (int i = 0; i < dimension; i++) {
+    normal[i] = inv_graph_variable(graph, (InvVariable){INV_SLOT_NORMAL, i, 0});
+    for (int j = 0; j <= i; j++) {
+      const InvNode weight = inv_graph_constant(graph, (i == j ? 1 : 2) * theta[i][j]);
+      const InvNode pair = inv_graph_multiply(graph, normal[i], normal[j]);
+      square = inv_graph_add(graph, square, inv_graph_multiply(graph, weight, pair));
+    }
+  }
+  return inv_graph_sqrt(graph, square);
+}
+
 static InvStatus create_integral(const InvElliptic *elliptic, const InvPriorDescription *terms,
                                  InvIntegral **integral) {
   InvPde *pde = elliptic->pde;
@@ -51,7 +69,10 @@ static InvStatus create_integral(const InvElliptic *elliptic, const InvPriorDesc
     for (int j = 0; j < pde->mesh->dimension; j++)
       density = inv_graph_add(graph, density,
                               jet_product(graph, terms->gamma * terms->theta[i][j], 1 + i, 1 + j));
-  const InvNode robin = jet_product(graph, terms->beta, 0, 0);
+  InvNode robin = jet_product(graph, terms->beta, 0, 0);
+  if (robin != INV_ZERO)
+    robin =
+        inv_graph_multiply(graph, normal_stretch(graph, pde->mesh->dimension, terms->theta), robin);
   const int degree = 2 * elliptic->field->space->order + 1;
   INV_TRY(inv_graph_status(graph));
   INV_TRY(inv_integral_create(elliptic->pool, pde->mesh, graph,

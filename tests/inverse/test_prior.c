@@ -135,6 +135,57 @@ static void std_and_correlation_length_mean_what_they_say(void **state) {
   assert_near(values[1] / values[0], 0.135, 0.03);
 }
 
+// On the edge of a half plane, a Fourier transform along it gives the variance as std^2 times the
+// integral of 1 / (cosh t + b)^2 over all t, for b = 1 / 1.42. Stretching the axes keeps that.
+static void a_layered_model_has_its_std_on_the_top_and_the_sides(void **state) {
+  (void)state;
+  const double b = 1 / 1.42, root = sqrt(1 - b * b);
+  const double expected = 3 * sqrt(2 * (1 - b * acos(b) / root)) / root;
+  ProblemText layers = {.prior = "type=bilaplacian;std=3;correlation_length=[800, 10]"};
+  double values[2];
+  assert_ok(inv_mesh_create_box(test_context(), "quadrilateral", (int64_t[]){64, 64}, NULL,
+                                (double[]){2400, 30}, &layers.mesh));
+  const double points[] = {1200, 30, 0, 15};
+  covariances(layers, "where(abs(x - 1200) + abs(y - 30) < 1e-6, 1, 0)", points, values);
+  assert_near(sqrt(values[0]), expected, 0.03);
+  covariances(layers, "where(x + abs(y - 15) < 1e-6, 1, 0)", points, values);
+  assert_near(sqrt(values[1]), expected, 0.03);
+  inv_mesh_destroy(&layers.mesh);
+}
+
+// On the image of the unit tetrahedron.
+static double energy_on_a_tetrahedron(const double map[3][3], const char *prior, const char *m) {
+  double vertices[4][3] = {{0}};
+  for (int i = 0; i < 3; i++)
+    for (int j = 0; j < 3; j++) vertices[1 + j][i] = map[i][j];
+  InvMesh *one;
+  ProblemText text = {.prior = prior, .fixed = ""};
+  assert_ok(inv_mesh_create_from_arrays(test_context(), "tetrahedron", 4, *vertices, 1,
+                                        (int64_t[]){0, 1, 2, 3}, NULL, 0, NULL, NULL, &one));
+  assert_ok(inv_mesh_refine(one, &text.mesh));
+  const Problem problem = problem_declare(text);
+  inv_mesh_destroy(&one);
+  inv_mesh_destroy(&text.mesh);
+  return energy(&problem, problem_parameter(&problem, m));
+}
+
+// A map F of determinant 1 turns the isotropic prior into that of Theta = F F^T.
+static void anisotropy_is_a_change_of_coordinates(void **state) {
+  (void)state;
+  static const double IDENTITY[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+  static const double SHEAR[3][3] = {{2, 1, 1}, {0, 1, 1}, {0, 0, 0.5}};
+  const double plain =
+      energy_on_a_tetrahedron(IDENTITY, "type=bilaplacian;gamma=2;delta=3", "1 + 2 * x + 3 * y");
+  const double sheared = energy_on_a_tetrahedron(
+      SHEAR,
+      "type=bilaplacian;gamma=2;delta=3;anisotropy=[[6, 2, 0.5], [2, 2, 0.5], [0.5, 0.5, 0.25]]",
+      "1 + (x - y) + 3 * (y - 2 * z)");
+  assert_near(sheared / plain, 1, 1e-10);
+  assert_near(energy_of("type=bilaplacian;gamma=0.5;delta=3;anisotropy=[[4, 0], [0, 4]]", "x") /
+                  energy_of("type=bilaplacian;gamma=2;delta=3", "x"),
+              1, 1e-10);
+}
+
 static void bad_settings_are_named(void **state) {
   (void)state;
   static const char *const CASES[][3] = {
@@ -166,4 +217,6 @@ INV_TEST_MAIN(cmocka_unit_test(precision_of_simple_fields),
               cmocka_unit_test(samples_have_the_exact_covariance),
               cmocka_unit_test(samples_do_not_depend_on_the_ranks),
               cmocka_unit_test(std_and_correlation_length_mean_what_they_say),
+              cmocka_unit_test(a_layered_model_has_its_std_on_the_top_and_the_sides),
+              cmocka_unit_test(anisotropy_is_a_change_of_coordinates),
               cmocka_unit_test(bad_settings_are_named))
