@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/report.h"
 #include "exchange/collective.h"
 
 static const double TIGHT_TOLERANCE = 1e-12;
@@ -47,18 +48,24 @@ void inv_prior_destroy(InvPrior **prior) {
   inv_pool_release(&pool);
 }
 
+static InvStatus find_part(InvPrior *prior, const char *parameter, InvPriorPart **part) {
+  const InvPdeField *field;
+  INV_TRY(inv_pde_find_field(prior->pde, parameter, &field));
+  if (field->slot != INV_SLOT_PARAMETER)
+    return INV_FAIL(prior->pde->context, INV_ERROR_INPUT, "'%s' is not a parameter", parameter);
+  *part = &prior->parts[field->first];
+  return INV_SUCCESS;
+}
+
 static InvStatus set(InvPrior *prior, const char *parameter, const char *name, const char *value) {
   InvContext *context = prior->pde->context;
-  const InvPdeField *field;
+  InvPriorPart *part;
   if (!parameter || !name || !value)
     return INV_FAIL(context, INV_ERROR_INPUT, "an argument is null");
   if (prior->closed)
     return INV_FAIL(context, INV_ERROR_INPUT, "a prior cannot change after its first use");
-  INV_TRY(inv_pde_find_field(prior->pde, parameter, &field));
-  if (field->slot != INV_SLOT_PARAMETER)
-    return INV_FAIL(context, INV_ERROR_INPUT, "'%s' is not a parameter", parameter);
-  return inv_prior_description_set(prior->pool, &prior->parts[field->first].description, name,
-                                   value);
+  INV_TRY(find_part(prior, parameter, &part));
+  return inv_prior_description_set(prior->pool, &part->description, name, value);
 }
 
 InvStatus inv_prior_set(InvPrior *prior, const char *parameter, const char *name,
@@ -254,6 +261,32 @@ InvStatus inv_prior_to_coordinates(InvPrior *prior, const InvVector *values,
 static InvStatus prepare_output(InvPrior *prior, const InvVector *parameter) {
   INV_TRY(inv_check_layout(parameter, prior->layout, "parameter"));
   return inv_prior_close(prior);
+}
+
+static InvStatus report_coefficients(InvPrior *prior, const char *parameter, InvReport **report) {
+  InvContext *context = prior->pde->context;
+  InvPriorPart *part;
+  if (!parameter) return INV_FAIL(context, INV_ERROR_INPUT, "an argument is null");
+  INV_TRY(find_part(prior, parameter, &part));
+  INV_TRY(inv_prior_close(prior));
+  INV_TRY(inv_report_create(context, report));
+  if (!part->elliptic) return INV_SUCCESS;
+  const InvPriorDescription *description = &part->description;
+  const int dimension = prior->pde->mesh->dimension, count = dimension * dimension;
+  double theta[9];
+  for (int i = 0; i < count; i++) theta[i] = description->theta[i / dimension][i % dimension];
+  INV_TRY(inv_report_set_number(*report, "gamma", description->gamma));
+  INV_TRY(inv_report_set_number(*report, "delta", description->delta));
+  INV_TRY(inv_report_set_array(*report, "anisotropy", count, theta));
+  return inv_report_set_number(*report, "beta", description->beta);
+}
+
+InvStatus inv_prior_get_coefficients(InvPrior *prior, const char *parameter, InvReport **report) {
+  *report = NULL;
+  const InvStatus status =
+      inv_agree(prior->pde->context, report_coefficients(prior, parameter, report));
+  if (status) inv_report_destroy(report);
+  return status;
 }
 
 InvStatus inv_prior_get_mean(InvPrior *prior, InvVector *parameter) {

@@ -186,6 +186,28 @@ static void anisotropy_is_a_change_of_coordinates(void **state) {
               1, 1e-10);
 }
 
+static void coefficients_are_reported(void **state) {
+  (void)state;
+  const Problem problem =
+      problem_declare((ProblemText){.prior = "type=bilaplacian;std=0.5;correlation_length=[4, 1]",
+                                    .rate = "type=gaussian;std=3"});
+  InvReport *report;
+  int64_t count;
+  assert_ok(inv_prior_get_coefficients(problem.prior, "m", &report));
+  const double gamma = 1 / sqrt(2 * M_PI); // kappa^2 is 2
+  const double *theta = inv_report_array(keep_report(report), "anisotropy", &count);
+  assert_near(inv_report_number(report, "gamma"), gamma, 1e-14);
+  assert_near(inv_report_number(report, "delta"), 2 * gamma, 1e-14);
+  assert_near(inv_report_number(report, "beta"), sqrt(2) * gamma / 1.42, 1e-14);
+  assert_int_equal(count, 4);
+  for (int i = 0; i < 4; i++) assert_near(theta[i], ((double[]){4, 0, 0, 0.25})[i], 1e-14);
+  assert_ok(inv_prior_get_coefficients(problem.prior, "rate", &report));
+  assert_null(inv_report_name(keep_report(report), 0));
+  assert_fails(inv_prior_get_coefficients(problem.prior, "u", &report), INV_ERROR_INPUT,
+               "not a parameter");
+  assert_null(report);
+}
+
 static void bad_settings_are_named(void **state) {
   (void)state;
   static const char *const CASES[][3] = {
@@ -219,4 +241,4 @@ INV_TEST_MAIN(cmocka_unit_test(precision_of_simple_fields),
               cmocka_unit_test(std_and_correlation_length_mean_what_they_say),
               cmocka_unit_test(a_layered_model_has_its_std_on_the_top_and_the_sides),
               cmocka_unit_test(anisotropy_is_a_change_of_coordinates),
-              cmocka_unit_test(bad_settings_are_named))
+              cmocka_unit_test(coefficients_are_reported), cmocka_unit_test(bad_settings_are_named))

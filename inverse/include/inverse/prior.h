@@ -6,6 +6,7 @@
 #define INVERSE_PRIOR_H
 
 #include <inverse/pde.h>
+#include <inverse/report.h>
 
 INV_BEGIN_C
 
@@ -28,6 +29,12 @@ INV_API void inv_prior_destroy(InvPrior **prior);
 /// For a region parameter, `mean`, `median` and `std` may be lists such as "[1, 0.5, 2]".
 INV_API InvStatus inv_prior_set(InvPrior *prior, const char *parameter, const char *name,
                                 const char *value);
+
+/// Collective, and a use of the prior. What the settings of a bilaplacian or laplacian prior come
+/// to: `gamma`, `delta`, `anisotropy` (Theta, by rows) and `beta`, which is the coefficient on the
+/// boundary over sqrt(n . Theta n), or zero. For the other types the report is empty.
+INV_API InvStatus inv_prior_get_coefficients(InvPrior *prior, const char *parameter,
+                                             InvReport **report);
 
 /// Collective. The mean, or the median where a parameter is lognormal.
 INV_API InvStatus inv_prior_get_mean(InvPrior *prior, InvVector *parameter);
