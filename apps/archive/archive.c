@@ -29,6 +29,7 @@ InvStatus archive_create(Run *run, int groups, double interval) {
   MPI_Comm_split(app->comm, group, app->rank, &archive->group);
   for (Part part = 0; part < PART_COUNT && app->rank == 0; part++)
     archive->fingerprints[part] = fingerprint(&run->problem, part);
+  TRY(corrections_list(&run->problem, &archive->corrections));
   return node_blame_library(
       app, NULL,
       inv_store_create(run->problem.pde, hdf_write, hdf_read, &archive->file, &archive->store));
@@ -49,6 +50,7 @@ static void write_description(Run *run) {
   const char *text = NULL;
   hdf_write("format", 0, NULL, 0, 1, &(double){ARCHIVE_FORMAT}, file);
   hdf_write_text(file, "version", inv_version());
+  hdf_write_text(file, "corrections", archive->corrections);
   hdf_write_text(file, "summary", json_text(app, run->summary));
   if (!node_emit(app, run->problem.root, &text)) hdf_write_text(file, "case", text);
   for (Part part = 0; part < PART_COUNT; part++)

@@ -3,6 +3,7 @@
 #ifndef APP_ARCHIVE_ARCHIVE_H
 #define APP_ARCHIVE_ARCHIVE_H
 
+#include "archive/corrections.h"
 #include "archive/fingerprint.h"
 #include "archive/hdf.h"
 #include "run/run.h"
@@ -14,6 +15,7 @@ struct Archive {
   InvStore *store;
   Hdf file;                             // on the first rank, while it is read or written
   const char *fingerprints[PART_COUNT]; // on the first rank
+  const char *corrections;              // those that bear on the case
   MPI_Comm group;                       // the ranks that search together
   bool first_group;
 
@@ -28,6 +30,7 @@ struct Archive {
   bool kept[PART_COUNT];  // the work that came from the last one
   bool drops_work; // on the first rank: the earlier file has eigenpairs or chains that are not kept
   cJSON *earlier;  // that file's summary; null unless the run is resumed
+  CostChange change; // since that file was written; only the first rank has more than its `terms`
 };
 
 // Makes `run->archive`. Destroy it even if this fails.
@@ -35,7 +38,7 @@ InvStatus archive_create(Run *run, int groups, double interval);
 void archive_destroy(Archive *archive);
 
 // Opens the folder's file, if there is one, and refuses it if it is of another problem. The stages
-// then load their work from `store`.
+// then load their work from `store`. Where the cost has been corrected since, none is kept.
 InvStatus archive_begin_resume(Run *run);
 void archive_end_resume(Run *run);
 // Copies a key of the earlier summary, or of one of its objects, to the same place in this one. Not

@@ -15,6 +15,51 @@ static InvStatus check_format(Run *run, const char *path) {
   return BAD_INPUT(run->app, "%s has format %g, which only a later release reads", path, format);
 }
 
+static const char *read_fingerprint(Run *run, Part part) {
+  return hdf_read_text(run->app, &run->archive->file,
+                       app_format(run->app, "fingerprints/%s", part_name(part)));
+}
+
+static InvStatus check_problem(Run *run, const char *path) {
+  App *app = run->app;
+  Text others = {.app = app};
+  for (Part part = 0; part < PART_MAP; part++) {
+    const char *stored = read_fingerprint(run, part);
+    run->archive->kept[part] = stored && !strcmp(stored, run->archive->fingerprints[part]);
+    if (!run->archive->kept[part]) text_add_item(&others, part_name(part));
+  }
+  if (!others.length) return INV_SUCCESS;
+  return BAD_INPUT(app,
+                   "%s is of another problem: it differs in the %s; run without --resume to "
+                   "replace it, or choose another folder",
+                   path, text_string(&others));
+}
+
+// Release 0.1 wrote no list, and had no corrections.
+static InvStatus check_corrections(Run *run, const char *path) {
+  App *app = run->app;
+  Archive *archive = run->archive;
+  const char *stored = hdf_read_text(app, &archive->file, "corrections");
+  archive->change = corrections_compare(app, stored ? stored : "", archive->corrections);
+  if (!archive->change.unknown) return INV_SUCCESS;
+  return BAD_INPUT(app, "%s has a cost with the correction '%s', which only a later release makes",
+                   path, text_excerpt(app, archive->change.unknown));
+}
+
+static void choose_work(Run *run) {
+  Archive *archive = run->archive;
+  const bool corrected = archive->change.terms != 0;
+  for (Part part = PART_MAP; part < PART_COUNT; part++) {
+    const char *stored = read_fingerprint(run, part);
+    const bool same = stored && !strcmp(stored, archive->fingerprints[part]);
+    archive->kept[part] = same && (part == PART_MAP ? !corrected : archive->kept[PART_MAP]);
+    if (!stored || archive->kept[part]) continue;
+    app_print(run->app, "not kept, since %s: %s",
+              corrected ? "the cost has been corrected" : "settings have changed", part_name(part));
+    archive->drops_work |= part == PART_EIGENPAIRS || part == PART_CHAINS;
+  }
+}
+
 // On the first rank.
 static InvStatus inspect(Run *run, const char **summary) {
   App *app = run->app;
@@ -22,22 +67,9 @@ static InvStatus inspect(Run *run, const char **summary) {
   const char *path = folder_path(&run->folder, ARCHIVE_NAME);
   archive->file = hdf_open(path);
   TRY(check_format(run, path));
-  Text others = {.app = app};
-  for (Part part = 0; part < PART_COUNT; part++) {
-    const char *stored =
-        hdf_read_text(app, &archive->file, app_format(app, "fingerprints/%s", part_name(part)));
-    const bool same = stored && !strcmp(stored, archive->fingerprints[part]);
-    if (part < PART_MAP && !same) text_add_item(&others, part_name(part));
-    archive->kept[part] = same && (part <= PART_MAP || archive->kept[PART_MAP]);
-    if (!stored || archive->kept[part] || others.length) continue;
-    app_print(app, "not kept, since settings have changed: %s", part_name(part));
-    archive->drops_work |= part == PART_EIGENPAIRS || part == PART_CHAINS;
-  }
-  if (others.length)
-    return BAD_INPUT(app,
-                     "%s is of another problem: it differs in the %s; run without --resume to "
-                     "replace it, or choose another folder",
-                     path, text_string(&others));
+  TRY(check_problem(run, path));
+  TRY(check_corrections(run, path));
+  choose_work(run);
   *summary = hdf_read_text(app, &archive->file, "summary");
   return INV_SUCCESS;
 }
@@ -60,6 +92,7 @@ InvStatus archive_begin_resume(Run *run) {
   }
   TRY(app_agree(app, app->rank == 0 ? inspect(run, &summary) : INV_SUCCESS));
   MPI_Bcast(archive->kept, sizeof archive->kept, MPI_BYTE, 0, app->comm);
+  MPI_Bcast(&archive->change.terms, 1, MPI_UNSIGNED, 0, app->comm);
   archive->earlier = share_summary(app, summary);
   if (!archive->earlier) return BAD_INPUT(app, "%s is damaged: its summary is unreadable", path);
   return INV_SUCCESS;
@@ -72,6 +105,8 @@ static void keep_earlier(Run *run) {
   unlink(path);
   if (link(folder_path(&run->folder, ARCHIVE_NAME), path))
     app_warn(run->app, "cannot keep the earlier work as %s: %s", path, strerror(errno));
+  else if (run->archive->change.terms)
+    app_warn(run->app, "the eigenpairs or chains of the earlier cost are now only in %s", path);
   else
     app_warn(run->app,
              "the eigenpairs or chains of the earlier settings are now only in %s; "
@@ -84,6 +119,11 @@ void archive_end_resume(Run *run) {
   Archive *archive = run->archive;
   hdf_close(&archive->file);
   if (!archive->earlier) return;
+  if (archive->change.terms && app->rank == 0)
+    app_warn(app,
+             "the cost has been corrected since %s was written (%s), so the search goes on from "
+             "its point, and all later work is done anew",
+             folder_path(&run->folder, ARCHIVE_NAME), archive->change.subject);
   if (archive->drops_work && archive->enabled) keep_earlier(run);
   Text names = {.app = app};
   cJSON *list = json_array(run->summary, "resumed");

@@ -25,16 +25,46 @@ static double noted(const Run *run, const char *object, const char *key) {
   return json_value(json_get(json_get(run->summary, object), key));
 }
 
+static InvStatus evaluate(Run *run, double *misfit, double *regularization) {
+  TRY_LIBRARY(run->app, NULL, inv_model_solve(run->problem.model, run->parameter));
+  return node_blame_library(run->app, NULL,
+                            inv_model_get_cost(run->problem.model, misfit, regularization));
+}
+
+static InvStatus check_term(Run *run, const char *name, double value) {
+  const double stored = noted(run, "map", name);
+  if (fabs(value - stored) <= COST_AGREEMENT * (1 + noted(run, "map", "cost"))) return INV_SUCCESS;
+  return BAD_INPUT(run->app,
+                   "the stored point has a %s of %.10g here, but had %.10g when it was saved", name,
+                   value, stored);
+}
+
+// After a correction, only a term that it left alone can vouch for the point.
 static InvStatus check_cost(Run *run) {
-  App *app = run->app;
-  const double stored = noted(run, "map", "cost");
+  const unsigned changed = run->archive->change.terms;
   double misfit = 0, regularization = 0;
-  TRY_LIBRARY(app, NULL, inv_model_solve(run->problem.model, run->parameter));
-  TRY_LIBRARY(app, NULL, inv_model_get_cost(run->problem.model, &misfit, &regularization));
-  if (fabs(misfit + regularization - stored) <= COST_AGREEMENT * (1 + stored)) return INV_SUCCESS;
-  return BAD_INPUT(app,
-                   "the stored point has a cost of %.10g here, but had %.10g when it was saved",
-                   misfit + regularization, stored);
+  TRY(evaluate(run, &misfit, &regularization));
+  if (!changed || !isfinite(misfit + regularization))
+    return check_term(run, "cost", misfit + regularization);
+  if (!(changed & COST_MISFIT)) return check_term(run, "misfit", misfit);
+  if (!(changed & COST_REGULARIZATION)) return check_term(run, "regularization", regularization);
+  return INV_SUCCESS;
+}
+
+// The tolerance must count against the corrected cost's first gradient, as in a fresh run. The
+// search gives the stored point its entry in the history again.
+static InvStatus renew_summary(Run *run) {
+  double misfit = 0, regularization = 0, norm = 0;
+  TRY(evaluate(run, &misfit, &regularization));
+  TRY_LIBRARY(run->app, NULL, inv_model_get_gradient(run->problem.model, NULL, &norm));
+  cJSON *initial = json_object(run->summary, "initial"), *list = NULL;
+  json_number(initial, "cost", misfit + regularization);
+  json_number(initial, "misfit", misfit);
+  json_number(initial, "regularization", regularization);
+  json_number(initial, "gradient_norm", norm);
+  cJSON *history = json_object(json_object(run->summary, "map"), "history");
+  cJSON_ArrayForEach (list, history) cJSON_DeleteItemFromArray(list, cJSON_GetArraySize(list) - 1);
+  return INV_SUCCESS;
 }
 
 static InvStatus pass_noted(Run *run, const char *setting, const char *object, const char *key) {
@@ -49,6 +79,7 @@ static InvStatus restore(Run *run, void *self) {
   if (run->problem.truth) TRY(run_report_error(run, run->parameter, "initial"));
   archive_recall(run, NULL, "initial");
   archive_recall(run, NULL, "map");
+  if (archive->change.terms) TRY(renew_summary(run));
   TRY(archive_load_vector(run, "map", run->parameter));
   TRY(check_cost(run));
   archive->holds[PART_MAP] = archive->kept[PART_MAP];

@@ -15,6 +15,24 @@ from support.command import SOURCE, CommandTest, command_line
 RUN = ("run", "case.yaml", "--out", "out")
 LAPLACE = ("laplace={rank: 3, tolerance: 1e-9, samples: 5}", "predict.volume=[{domain: u}]")
 STORED = SOURCE / "tests/apps/stored/format-1"
+UNCORRECTED = SOURCE / "tests/apps/stored/anisotropic-0.1"
+ALL_WORK = ["map", "eigenpairs", "variances", "predictions", "chains"]
+
+SLANTED = """MFEM mesh v1.0
+dimension 2
+elements 1
+1 3 0 1 2 3
+boundary 4
+1 1 3 0
+1 1 1 2
+2 1 0 1
+2 1 2 3
+vertices 4 2
+0 0
+1 0
+1.2 1
+0 1
+"""
 
 TO_JSON = """
 import h5py, json, sys
@@ -41,14 +59,26 @@ class Resume(CommandTest):
         self.inverse(*RUN, "--resume", *extra, sets=sets, **options)
         return self.summary()
 
-    def datasets(self):
+    def with_h5py(self, script):
         for python in filter(shutil.which, (sys.executable, "/usr/bin/python3")):
-            done = subprocess.run([python, "-c", TO_JSON, self.folder / "out/results.h5"],
+            done = subprocess.run([python, "-c", script, self.folder / "out/results.h5"],
                                   capture_output=True, text=True, check=False)
             if "No module named" not in done.stderr:
                 self.assertEqual(done.returncode, 0, done.stderr)
-                return json.loads(done.stdout)
+                return done.stdout
         return self.skipTest("h5py is not installed")
+
+    def datasets(self):
+        return json.loads(self.with_h5py(TO_JSON))
+
+    def edit(self, statement):
+        self.with_h5py(f"import h5py, sys\nwith h5py.File(sys.argv[1], 'r+') as file: {statement}")
+
+    def take_uncorrected(self):
+        (self.folder / "out").mkdir(exist_ok=True)
+        for name in ("case.yaml", "data.csv"):
+            shutil.copy(UNCORRECTED / name, self.folder)
+        shutil.copy(UNCORRECTED / "results.h5", self.folder / "out")
 
     def start(self, *arguments, sets):
         process = subprocess.Popen(command_line((*RUN, *arguments), sets=sets), cwd=self.folder,
@@ -210,11 +240,89 @@ class Resume(CommandTest):
         for ranks in (1, 3):
             shutil.copy(STORED / "results.h5", self.folder / "out")
             rest = self.resume("mcmc.samples=12", ranks=ranks)
-            self.assertEqual(rest["resumed"],
-                             ["map", "eigenpairs", "variances", "predictions", "chains"])
+            self.assertEqual(rest["resumed"], ALL_WORK)
             self.assertEqual(rest["mcmc"]["samples"], 12)
             for key in ("map", "posterior_std"):
                 self.assert_close(rest["probes"][0][key]["m"], fresh["probes"][0][key]["m"], 1e-3)
+
+    def test_a_corrected_cost_goes_on_from_the_stored_point(self):
+        self.take_uncorrected()
+        fresh = self.solve("run")
+        previous = self.folder / "out/results.previous.h5"
+        for ranks, groups in ((1, 1), (3, 1), (2, 2)):
+            self.take_uncorrected()
+            rest = self.resume(extra=["--ensemble", groups], ranks=ranks)
+            self.assertEqual(rest["resumed"], [])
+            self.assertIn("the cost has been corrected", rest["warnings"][0])
+            self.assertIn(previous.name, rest["warnings"][1])
+            for key, wanted in fresh["initial"].items():
+                self.assert_close(rest["initial"][key], wanted, 1e-6 * wanted)
+            for key in ("map", "prior_std", "posterior_std"):
+                self.assert_close(rest["probes"][0][key]["m"], fresh["probes"][0][key]["m"], 1e-3)
+            for key in ("map", "linearized_std"):
+                self.assert_close(rest["predict"]["volume"][key], fresh["predict"]["volume"][key],
+                                  1e-4)
+            self.assert_close(rest["mcmc"]["misfit"]["mean"], fresh["mcmc"]["misfit"]["mean"], 1e-2)
+            again = self.resume()
+            self.assertEqual(again["resumed"], ALL_WORK)
+            self.assertNotIn("corrected", "".join(again["warnings"]))
+            self.assertEqual(previous.read_bytes(), (UNCORRECTED / "results.h5").read_bytes())
+            previous.unlink()
+
+    def test_a_stop_after_a_correction_keeps_the_point_and_no_other_work(self):
+        self.take_uncorrected()
+        stored = self.datasets()
+        part = self.resume("map.max_iterations=0", status=3)
+        stopped = self.datasets()
+        self.assertEqual(stopped["fields/map/m"], stored["fields/map/m"])
+        self.assertNotIn("laplace/eigenvalues", stopped)
+        costs = part["map"]["history"]["cost"]
+        self.assertEqual(costs[:-1], json.loads(stored["summary"])["map"]["history"]["cost"][:-1])
+        self.assertEqual(costs[-1], part["map"]["cost"])
+        rest = self.resume()
+        self.assertEqual((rest["resumed"], rest["initial"]), ([], part["initial"]))
+        self.assertNotIn("corrected", "".join(rest["warnings"]))
+
+    def test_a_correction_counts_wherever_it_bears_however_little(self):
+        def prior(settings):
+            return f"parameter.m.prior={{{settings}}}"
+
+        matern = "type: bilaplacian, std: 1, correlation_length"
+        plain = "gamma: 0.1, delta: 0.5, anisotropy"
+        self.write("slanted.mesh", SLANTED)
+        slanted = ("mesh={file: slanted.mesh, refine: 2}", "state.u.dirichlet.0.where=[1]")
+        for bears, *sets in (
+                (True, prior(f"{matern}: [1, 1.000001]")),
+                (True, prior(f"type: bilaplacian, {plain}: [[2, 0], [0, 2]]")),
+                (True, prior(f"type: bilaplacian, {plain}: [[1, 0.5], [0.5, 1]]"), *slanted),
+                (False, prior(f"type: bilaplacian, {plain}: [[1, 0.5], [0.5, 1]]")),
+                (False, prior(f"{matern}: [0.7, 0.7]"), *slanted),
+                (False, prior(f"{matern}: [3, 1], robin: false")),
+                (False, prior(f"type: laplacian, {plain}: [[2, 0], [0, 1]]"))):
+            with self.subTest(sets):
+                self.solve("run", *sets, *LAPLACE)
+                self.edit("del file['corrections']")
+                self.assertEqual(self.resume(*sets, *LAPLACE)["resumed"],
+                                 [] if bears else ALL_WORK[:-1])
+
+    def test_a_damaged_point_is_refused(self):
+        self.solve("run")
+        self.edit("file['fields/map/m'][12] += 0.5")
+        self.assertIn("the stored point has a cost of",
+                      self.inverse(*RUN, "--resume", status=2).stderr)
+        self.take_uncorrected()
+        self.edit("file['fields/map/m'][12] += 0.5")
+        damaged = (self.folder / "out/results.h5").read_bytes()
+        self.assertIn("the stored point has a misfit of",
+                      self.inverse(*RUN, "--resume", status=2, ranks=2).stderr)
+        self.assertEqual((self.folder / "out/results.h5").read_bytes(), damaged)
+        self.assertFalse((self.folder / "out/results.previous.h5").exists())
+
+    def test_a_correction_of_a_later_release_is_refused(self):
+        self.solve("run")
+        self.edit("file['corrections'][()] = 'yet_to_come'")
+        self.assertIn("'yet_to_come', which only a later release makes",
+                      self.inverse(*RUN, "--resume", status=2, ranks=2).stderr)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,69 @@
+#include "archive/corrections.h"
+
+#include <math.h>
+
+typedef struct {
+  const char *name; // one word; users' files hold it, so it stays for good
+  const char *subject;
+  unsigned terms;
+  // Collective. Sets `*bears` if the cost of the case may have changed, by however little.
+  InvStatus (*test)(const Case *problem, bool *bears);
+} Correction;
+
+// Whether n . Theta n is 1 for every normal, of which a box has only those along the axes.
+static bool keeps_normals(const Case *problem, const double *theta) {
+  static const double ROUND_OFF = 1e-13;
+  const bool is_box = node_get(node_get(problem->root, "mesh"), "box") != NULL;
+  for (int i = 0; i < problem->dimension; i++)
+    for (int j = 0; j < problem->dimension; j++)
+      if ((i == j || !is_box) && fabs(theta[i * problem->dimension + j] - (i == j)) > ROUND_OFF)
+        return false;
+  return true;
+}
+
+static InvStatus has_anisotropic_robin(const Case *problem, bool *bears) {
+  for (int i = 0; i < problem->parameter_count; i++) {
+    const Node *parameter = problem->parameters[i].node;
+    InvReport *report = NULL;
+    int64_t count = 0;
+    TRY_LIBRARY(problem->app, parameter,
+                inv_prior_get_coefficients(problem->prior, parameter->key, &report));
+    *bears |= inv_report_number(report, "beta") > 0 &&
+              !keeps_normals(problem, inv_report_array(report, "anisotropy", &count));
+    inv_report_destroy(&report);
+  }
+  return INV_SUCCESS;
+}
+
+// Each has an entry in docs/changelog.md.
+static const Correction CORRECTIONS[] = {
+    {"anisotropic_robin", "the boundary term of an anisotropic prior", COST_REGULARIZATION,
+     has_anisotropic_robin},
+};
+
+InvStatus corrections_list(const Case *problem, const char **names) {
+  Text list = {.app = problem->app};
+  for (int i = 0; i < COUNT_OF(CORRECTIONS); i++) {
+    bool bears = false;
+    TRY(CORRECTIONS[i].test(problem, &bears));
+    if (bears) text_add(&list, "%s%s", list.length ? " " : "", CORRECTIONS[i].name);
+  }
+  *names = text_string(&list);
+  return INV_SUCCESS;
+}
+
+CostChange corrections_compare(App *app, const char *stored, const char *current) {
+  CostChange change = {0};
+  Text known = {.app = app}, subjects = {.app = app};
+  for (int i = 0; i < COUNT_OF(CORRECTIONS); i++) {
+    const Correction *one = &CORRECTIONS[i];
+    text_add(&known, " %s", one->name);
+    if (words_contain(stored, one->name) == words_contain(current, one->name)) continue;
+    change.terms |= one->terms;
+    text_add_item(&subjects, one->subject);
+  }
+  change.subject = text_string(&subjects);
+  for (const char *name; (name = words_next(app, &stored));)
+    if (!words_contain(text_string(&known), name)) change.unknown = name;
+  return change;
+}
