@@ -49,10 +49,6 @@ static InvStatus find_dot(const Task *task) {
   return isfinite(inv_vector_dot(task->x, task->y)) ? INV_SUCCESS : INV_ERROR_INTERNAL;
 }
 
-static InvStatus smooth(const Task *task) {
-  return inv_smoother_sweep(&task->problem->finest->smoother, INV_PLAIN, true, task->x, task->y);
-}
-
 static InvStatus prolong(const Task *task) {
   const InvTransfer *transfer = &task->problem->finest->transfer;
   transfer->prolong(transfer->self, task->x, task->y);
@@ -61,8 +57,7 @@ static InvStatus prolong(const Task *task) {
 
 static InvStatus restrict_residual(const Task *task) {
   const InvMultigridLevel *finest = task->problem->finest;
-  finest->transfer.restrict_residual(finest->transfer.self, task->x, finest->smoother.noise,
-                                     task->y);
+  finest->transfer.restrict_residual(finest->transfer.self, 1, task->x, task->y);
   return INV_SUCCESS;
 }
 
@@ -146,15 +141,11 @@ static InvStatus measure_product(const Problem *problem, InvPrecision precision)
 static InvStatus measure_cycle(const Problem *problem) {
   InvMultigridLevel *fine = problem->finest, *coarse = fine->coarser;
   const double fine_bytes = bytes_of(fine->x);
-  inv_level_fill(fine, fine->smoother.diagonal);
-  INV_TRY(inv_smoother_update(&fine->smoother, fine->x));
   inv_level_fill(coarse, coarse->x);
-  INV_TRY(measure("smoother's update", smooth, (Task){problem, .x = fine->b, .y = fine->x},
-                  fine_bytes));
   INV_TRY(
       measure("prolongation", prolong, (Task){problem, .x = coarse->x, .y = fine->x}, fine_bytes));
-  INV_TRY(measure("restriction", restrict_residual, (Task){problem, .x = fine->b, .y = coarse->b},
-                  fine_bytes));
+  INV_TRY(
+      measure("restriction", restrict_residual, (Task){problem, .x = fine->b, .y = coarse->b}, 0));
   return measure("first-order product", multiply,
                  (Task){problem, coarse->smoother.matrix, coarse->b, coarse->x},
                  (double)coarse->matrices->size * sizeof(float));

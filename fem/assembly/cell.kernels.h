@@ -157,4 +157,4 @@ INV_DEVICE void coarsen(const InvCellCoarsening *arguments, InvTeam team) {
 INV_TEAM_KERNEL(inv_cell_scalar_product, InvCellProduct, scalar_product)
 INV_TEAM_KERNEL(inv_cell_product, InvCellProduct, product)
 INV_TEAM_KERNEL(inv_cell_diagonal, InvCellProduct, diagonal)
-INV_TEAM_KERNEL(inv_cell_coarsen, InvCellCoarsening, coarsen)
+INV_LARGE_TEAM_KERNEL(inv_cell_coarsen, InvCellCoarsening, coarsen)

@@ -86,7 +86,6 @@ void inv_cell_matrices_fill(InvCellMatrices *matrices) {
 
 static void sum_over_cells(const InvCellMatrices *matrices, const InvKernel *kernel,
                            InvCellProduct arguments, InvVector *y) {
-  inv_vector_zero(y);
   arguments.y = y->data;
   for (int b = 0; b < matrices->fields->mesh->block_count; b++) {
     arguments.cells = matrices->stores[b].view;
@@ -96,11 +95,12 @@ static void sum_over_cells(const InvCellMatrices *matrices, const InvKernel *ker
 }
 
 void inv_cell_matrices_diagonal(const InvCellMatrices *matrices, InvVector *values) {
+  inv_vector_zero(values);
   sum_over_cells(matrices, INV_KERNEL(inv_cell_diagonal, matrices->bilinear->precision),
                  (InvCellProduct){0}, values);
 }
 
-static InvStatus apply(void *self, InvTranspose transpose, const InvVector *x, InvVector *y) {
+static InvStatus add(void *self, InvTranspose transpose, const InvVector *x, InvVector *y) {
   const InvCellMatrices *matrices = self;
   const InvPrecision precision = matrices->bilinear->precision;
   const InvKernel *kernel = matrices->stores[0].view.row_sums
@@ -110,10 +110,17 @@ static InvStatus apply(void *self, InvTranspose transpose, const InvVector *x, I
   sum_over_cells(matrices, kernel,
                  (InvCellProduct){.transposed = transpose == INV_TRANSPOSED, .x = x->data}, y);
   inv_vector_clear_ghosts(x);
-  if (matrices->essential) inv_vector_zero_at(y, matrices->essential);
+  return INV_SUCCESS;
+}
+
+static InvStatus apply(void *self, InvTranspose transpose, const InvVector *x, InvVector *y) {
+  const InvCellMatrices *matrices = self;
+  inv_vector_zero(y);
+  INV_TRY(add(self, transpose, x, y));
+  inv_vector_zero_at(y, matrices->essential);
   return INV_SUCCESS;
 }
 
 InvOperator inv_cell_matrices_operator(InvCellMatrices *matrices) {
-  return (InvOperator){apply, matrices};
+  return (InvOperator){apply, matrices, add};
 }

@@ -24,4 +24,4 @@ INV_DEVICE void cells_to_slots(const InvCellsToSlots *arguments, InvTeam team) {
   inv_slots_add(&arguments->slots, team, arguments->sequence, arguments->values);
 }
 
-INV_TEAM_KERNEL(inv_cells_to_slots, InvCellsToSlots, cells_to_slots)
+INV_LARGE_TEAM_KERNEL(inv_cells_to_slots, InvCellsToSlots, cells_to_slots)

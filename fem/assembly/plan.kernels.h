@@ -33,6 +33,6 @@ INV_DEVICE void to_slots(const InvPlanToSlots *arguments, InvTeam team) {
   inv_slots_add(&arguments->slots, team, arguments->plan.positions, (real *)arguments->values);
 }
 
-INV_TEAM_KERNEL(inv_plan_to_vector, InvPlanToVector, to_vector)
-INV_TEAM_KERNEL(inv_plan_to_cells, InvPlanToCells, to_cells)
-INV_TEAM_KERNEL(inv_plan_to_slots, InvPlanToSlots, to_slots)
+INV_LARGE_TEAM_KERNEL(inv_plan_to_vector, InvPlanToVector, to_vector)
+INV_LARGE_TEAM_KERNEL(inv_plan_to_cells, InvPlanToCells, to_cells)
+INV_LARGE_TEAM_KERNEL(inv_plan_to_slots, InvPlanToSlots, to_slots)

@@ -29,7 +29,7 @@ INV_DEVICE void run_rows(const InvPointwiseView *view, InvTeam team) {
               ? inv_lane_splat(port.array == -1 ? view->time : view->time_step)
               : load_rows(view->inputs + port.array * rows, first + (int64_t)i * INV_BATCH, rows);
   }
-  inv_tape_run(&view->code, team, team.scratch);
+  inv_tape_run(&view->code, team, team.scratch, false);
   if (view->code.relay.rehearsal) return;
   for (int k = 0; k < view->output_count; k++) {
     const InvPointwisePort port = view->ports[view->input_count + k];
@@ -39,4 +39,4 @@ INV_DEVICE void run_rows(const InvPointwiseView *view, InvTeam team) {
   }
 }
 
-INV_TEAM_KERNEL(inv_pointwise, InvPointwiseView, run_rows)
+INV_LARGE_TEAM_KERNEL(inv_pointwise, InvPointwiseView, run_rows)

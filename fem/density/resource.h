@@ -7,6 +7,7 @@
 
 INV_DEVICE double inv_resource_search(const InvResource *array, double a) {
   const double *values = array->values;
+  INV_IS_GLOBAL(values);
   const int32_t last = array->count - 1;
   if (!(a > values[0])) return 0;
   if (a >= values[last]) return last;
@@ -20,19 +21,24 @@ INV_DEVICE double inv_resource_search(const InvResource *array, double a) {
 }
 
 INV_DEVICE double inv_resource_lookup(const InvResource *array, double a) {
-  if (a >= array->count) return array->values[array->count - 1];
-  return array->values[a > 0 ? (int32_t)a : 0];
+  const double *values = array->values;
+  INV_IS_GLOBAL(values);
+  if (a >= array->count) return values[array->count - 1];
+  return values[a > 0 ? (int32_t)a : 0];
 }
 
 INV_DEVICE double inv_resource_apply(const InvResource *resource, int operation, int part,
                                      const double in[INV_MAX_ARITY]) {
   if (operation == INV_OP_SEARCH) return inv_resource_search(resource, in[0]);
   if (operation == INV_OP_LOOKUP) return inv_resource_lookup(resource, in[0]);
+#if defined(INV_GPU) || defined(INV_EMULATED) // whose tapes relay their calls
+  (void)part;
+  return 0;
+#else
   double results[INV_CALL_RESULTS] = {0};
-#if !defined(INV_GPU) && !defined(INV_EMULATED) // whose tapes relay their calls
   resource->function(in, results, results + 1, results + INV_CALL_HESSIAN, resource->user);
-#endif
   return results[part];
+#endif
 }
 
 #endif

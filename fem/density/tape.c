@@ -6,8 +6,8 @@
 #include "device/launch.h"
 
 // On a CPU a chunk's temporaries stay in the first-level cache, where a short tape has room for
-// twice the points. A GPU shares a chunk among a team.
-enum { HOST_CHUNK = 16, SHORT_TAPE = 128, DEVICE_CHUNK = 64, RESULT = INV_TAPE_OPERANDS };
+// twice the points. A GPU gives each point of a chunk a thread.
+enum { HOST_CHUNK = 16, SHORT_TAPE = 128, DEVICE_CHUNK = 256, RESULT = INV_TAPE_OPERANDS };
 
 typedef enum { UNIFORM, CHUNK, WHOLE, KINDS } Kind;
 
@@ -29,6 +29,7 @@ typedef struct {
   int32_t count;
   Value *values;
   int32_t lanes[KINDS], scratch;
+  bool one_chunk;
   int32_t *spare[KINDS], spare_count[KINDS];
   InvInstruction *instructions;
   double *constants;
@@ -42,7 +43,9 @@ static void describe_steps(Compiler *compiler, const bool *uniform) {
     Value *value = &compiler->values[s];
     value->operation = (InvOperation)step->key.operation;
     value->arity = step->key.arity;
-    value->kind = uniform[s] ? UNIFORM : value->operation == INV_OP_VARIABLE ? WHOLE : CHUNK;
+    // In a single chunk, a temporary may take the register of an input.
+    const bool whole = value->operation == INV_OP_VARIABLE || compiler->one_chunk;
+    value->kind = uniform[s] ? UNIFORM : whole ? WHOLE : CHUNK;
     for (int k = 0; k < value->arity; k++) {
       value->in[k] = step->in[k];
       compiler->values[step->in[k]].uses++;
@@ -211,6 +214,7 @@ static void choose_sizes(const InvContext *context, int points, Compiler *compil
   const int on_host = compiler->walk.count < SHORT_TAPE ? 2 * HOST_CHUNK : HOST_CHUNK;
   const int aim = inv_device_is_host(context) ? on_host : DEVICE_CHUNK;
   const int chunks = points > aim ? (points + aim / 2) / aim : 1;
+  compiler->one_chunk = chunks == 1;
   compiler->lanes[UNIFORM] = 1;
   compiler->lanes[CHUNK] = (points + chunks - 1) / chunks;
   // Arrays a power of two apart would compete for the same sets of the cache.
@@ -225,6 +229,15 @@ static InvStatus upload(InvPool *pool, const InvGraph *graph, const Compiler *co
   INV_TRY(INV_UPLOAD(pool, compiler->constant_count, compiler->constants, &code->constants));
   if (!graph->resource_count) return INV_SUCCESS;
   return INV_UPLOAD(pool, graph->resource_count, graph->device_resources, &code->resources);
+}
+
+static bool is_lean(const Compiler *compiler) {
+  for (int32_t i = 0; i < compiler->instruction_count; i++) {
+    const int operation = compiler->instructions[i].operation;
+    if (operation == INV_OP_POWER || (operation >= INV_OP_SIN && operation <= INV_OP_ATAN))
+      return false;
+  }
+  return true;
 }
 
 static InvStatus walk_outputs(InvGraph *graph, InvUniformity is_uniform, void *user, int count,
@@ -265,6 +278,7 @@ InvStatus inv_tape_compile(InvPool *pool, InvGraph *graph, int points, InvUnifor
   for (int i = 0; i < output_count; i++)
     outputs[i].offset = compiler.values[compiler.walk.roots[i]].offset;
   tape->scratch = compiler.scratch;
+  tape->lean = is_lean(&compiler);
   INV_TRY(upload(pool, graph, &compiler, &tape->code));
   inv_pool_release(&compiler.walk.pool);
   return INV_SUCCESS;

@@ -21,7 +21,8 @@ typedef struct {
 } InvTapeOutput;
 
 typedef struct {
-  InvTapeCode code; // for inv_tape_run(&code, team, scratch) of tape_run.h, in double precision
+  InvTapeCode code; // for inv_tape_run of tape_run.h, in double precision
+  bool lean;        // it calls no function but exp, log and sqrt; the others need a stack on a GPU
   int32_t scratch;  // lanes
   InvRelay relay;   // for the caller to reserve and to launch by
   int input_count;

@@ -99,7 +99,9 @@ INV_DEVICE void inv_tape_strided(InvTeam team, InvOperands o, int operation) {
 INV_DEVICE void inv_tape_common(InvTeam team, InvOperands o, int operation, int operands) {
   enum { UNIFORM_A_AND_C = 2 | 8 };
   const int all = (1 << operands) - 1, varying = o.varying & all;
-  if (varying == all)
+  if (INV_LANES == 1) // a GPU's member has one point, and no loop to speed up
+    inv_tape_strided(team, o, operation);
+  else if (varying == all)
     inv_tape_loop(team, o, operation, all);
   else if (varying == all - 1)
     inv_tape_loop(team, o, operation, all - 1);
@@ -142,7 +144,7 @@ INV_DEVICE void inv_tape_relay(InvTeam team, InvOperands o, const InvTapeCode *c
 }
 
 INV_DEVICE void inv_tape_execute(const InvTapeCode *code, const InvInstruction *instruction,
-                                 InvTeam team, InvOperands o) {
+                                 InvTeam team, InvOperands o, bool lean) {
   switch (instruction->operation) {
   case INV_OP_CONSTANT:
     INV_TEAM_FOR (team, i, 1) o.result[i] = inv_lane_splat(code->constants[instruction->data]);
@@ -198,6 +200,9 @@ INV_DEVICE void inv_tape_execute(const InvTapeCode *code, const InvInstruction *
   case INV_OP_EXP:
     inv_tape_map(team, o, INV_OP_EXP);
     break;
+  case INV_OP_LOG:
+    inv_tape_map(team, o, INV_OP_LOG);
+    break;
   case INV_OP_SEARCH:
   case INV_OP_LOOKUP:
   case INV_OP_CALL:
@@ -207,13 +212,13 @@ INV_DEVICE void inv_tape_execute(const InvTapeCode *code, const InvInstruction *
     inv_tape_relay(team, o, code, instruction->data);
     break;
   default:
-    inv_tape_map(team, o, instruction->operation); // each costs far more than the choice
+    if (!lean) inv_tape_map(team, o, instruction->operation); // each costs far more than the choice
   }
 }
 
 // The instructions from `begin` to `end`, at `count` points from `first` on.
 INV_DEVICE_OUTLINED void inv_tape_sweep(const InvTapeCode *code, InvTeam team, lane *scratch,
-                                        int begin, int end, int first, int count) {
+                                        int begin, int end, int first, int count, bool lean) {
   for (int n = begin; n < end; n++) {
     const InvInstruction *instruction = &code->instructions[n];
     const InvOperands operands = {inv_tape_register(instruction, 0, scratch, first),
@@ -224,7 +229,7 @@ INV_DEVICE_OUTLINED void inv_tape_sweep(const InvTapeCode *code, InvTeam team, l
                                   instruction->varying,
                                   first,
                                   count};
-    inv_tape_execute(code, instruction, team, operands);
+    inv_tape_execute(code, instruction, team, operands, lean);
   }
 }
 
@@ -234,14 +239,15 @@ INV_DEVICE bool inv_tape_covers(const InvTapeCode *code, InvTeam team) {
   return !code->relay.values || (batch >= 0 && batch < code->relay.batches);
 }
 
-INV_DEVICE void inv_tape_run(const InvTapeCode *code, InvTeam team, lane *scratch) {
+// With `lean`, the tape must be so too.
+INV_DEVICE void inv_tape_run(const InvTapeCode *code, InvTeam team, lane *scratch, bool lean) {
   inv_team_barrier(team);
-  inv_tape_sweep(code, team, scratch, 0, code->prologue, 0, 1);
+  inv_tape_sweep(code, team, scratch, 0, code->prologue, 0, 1, lean);
   inv_team_barrier(team);
   for (int first = 0; first < code->points; first += code->chunk) {
     const int left = code->points - first;
     inv_tape_sweep(code, team, scratch, code->prologue, code->count, first,
-                   left < code->chunk ? left : code->chunk);
+                   left < code->chunk ? left : code->chunk, lean);
   }
   inv_team_barrier(team);
 }

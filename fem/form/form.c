@@ -35,6 +35,10 @@ static InvStatus add_jet(Inputs *inputs, InvTapeInput input) {
   return INV_SUCCESS;
 }
 
+static bool is_of_rule(const InvTapeInput *input) {
+  return input->variable.slot == INV_SLOT_COLUMN && input->variable.component >= INV_COLUMN_WEIGHT;
+}
+
 static InvStatus add_load(Inputs *inputs, InvTapeInput input) {
   InvPatch *patch = inputs->pullback->patch;
   const InvRule *rule = &patch->rule;
@@ -77,19 +81,28 @@ InvStatus inv_form_compile(InvPool *pool, InvPullback *pullback, int count, InvT
   INV_TRY(INV_NEW(pool, tape.input_count, &inputs.sources));
   INV_TRY(INV_NEW(pool, tape.input_count, &inputs.operands));
   INV_TRY(INV_NEW(pool, tape.input_count, &inputs.loads));
-  for (int i = 0; i < tape.input_count; i++) {
-    const bool field = tape.inputs[i].variable.slot <= INV_SLOT_POSITION;
-    INV_TRY(field ? add_jet(&inputs, tape.inputs[i]) : add_load(&inputs, tape.inputs[i]));
+  for (const InvTapeInput *input = tape.inputs; input < tape.inputs + tape.input_count; input++) {
+    if (input->variable.slot <= INV_SLOT_POSITION)
+      INV_TRY(add_jet(&inputs, *input));
+    else if (!is_of_rule(input))
+      INV_TRY(add_load(&inputs, *input));
   }
+  const int uniform_loads = inputs.load_count;
+  for (const InvTapeInput *input = tape.inputs; input < tape.inputs + tape.input_count; input++)
+    if (is_of_rule(input)) INV_TRY(add_load(&inputs, *input));
   *form = (InvForm){.context = inv_pool_context(pool),
                     .arguments = {.input_count = inputs.operand_count,
-                                  .load_count = inputs.load_count,
+                                  .load_count = uniform_loads,
+                                  .rule_load_count = inputs.load_count - uniform_loads,
                                   .code = tape.code,
                                   .points = points,
                                   .work = tape.scratch},
                     .league = inv_patch_league(pullback->patch),
-                    .relay = tape.relay};
-  form->league.scratch = tape.scratch;
+                    .relay = tape.relay,
+                    .lean = tape.lean};
+  // A GPU gives each point a thread, and each thread a lane in which to sum.
+  form->league.members = tape.code.chunk;
+  form->league.scratch = tape.scratch + tape.code.chunk;
   INV_TRY(inv_relay_reserve(pool, &form->relay, points, form->league.batches));
   INV_TRY(INV_UPLOAD(pool, inputs.operand_count, inputs.operands, &form->arguments.inputs));
   INV_TRY(INV_UPLOAD(pool, inputs.load_count, inputs.loads, &form->arguments.loads));
@@ -110,8 +123,9 @@ void inv_form_launch(InvForm *form, const InvArguments *arguments, double *resul
   form->arguments.times[0] = arguments->time;
   form->arguments.times[1] = arguments->time_step;
   form->arguments.result = result;
-  inv_relay_launch(form->context, &form->relay, &inv_form_double, &form->arguments,
-                   &form->arguments.code, form->league);
+  const bool small = form->lean && inv_scratch_is_small(INV_DOUBLE, form->league.scratch);
+  inv_relay_launch(form->context, &form->relay, small ? &inv_form_double : &inv_large_form_double,
+                   &form->arguments, &form->arguments.code, form->league);
 }
 
 InvStatus inv_arguments_begin(InvContext *context, const InvArguments *arguments, unsigned slots) {

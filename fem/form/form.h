@@ -11,6 +11,7 @@ typedef struct {
   InvFormArguments arguments;
   InvLeague league;
   InvRelay relay;
+  bool lean; // as its tape
 } InvForm;
 
 // Sets the outputs' offsets, for the caller to make tests or a store of. Not collective.

@@ -31,7 +31,8 @@ typedef struct {
 
 // Interpolates the inputs, runs the tape, and then integrates the tests or fills the store.
 typedef struct {
-  int32_t input_count, load_count, test_count;
+  int32_t input_count, test_count;
+  int32_t load_count, rule_load_count; // those of the rule come last
   const InvOperand *inputs, *tests;
   const InvLoad *loads;
   InvTapeCode code;
@@ -42,7 +43,8 @@ typedef struct {
   InvTensorStore store;
 } InvFormArguments;
 
-INV_DECLARE_KERNEL(inv_form);
+INV_DECLARE_KERNEL(inv_form);       // for a lean tape and small scratch
+INV_DECLARE_KERNEL(inv_large_form); // for any
 
 typedef struct {
   const double *values;

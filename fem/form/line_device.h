@@ -16,6 +16,11 @@ typedef struct {
 
 enum { INV_LINE_VALUE, INV_LINE_SLOPE };
 
+// A file whose kernels do not know the number of points defines this as INV_KEEP_ROLLED.
+#ifndef INV_OVER_LINE_POINTS
+#define INV_OVER_LINE_POINTS
+#endif
+
 INV_DEVICE void inv_line_load(int count, const lane *from, int stride, lane *line) {
   for (int i = 0; i < count; i++) line[i] = from[i * stride];
 }
@@ -51,6 +56,7 @@ INV_DEVICE void inv_line_store_unfolded(InvLines lines, lane *folded, lane *to, 
 INV_DEVICE void inv_line_evaluate(InvLines lines, int table, const lane *folded, lane *at_points,
                                   int stride) {
   const int nodes = lines.nodes, points = lines.points;
+  INV_OVER_LINE_POINTS
   for (int q = 0; q < (points + 1) / 2; q++) {
     const real *row = lines.folded + (table * points + q) * nodes;
     lane even = row[0] * folded[0], odd = row[nodes - 1] * folded[nodes - 1];
@@ -69,6 +75,7 @@ INV_DEVICE void inv_line_evaluate(InvLines lines, int table, const lane *folded,
 INV_DEVICE void inv_line_test(InvLines lines, int table, const lane *at_points, int stride,
                               lane *folded) {
   const int nodes = lines.nodes, points = lines.points;
+  INV_OVER_LINE_POINTS
   for (int q = 0; q < (points + 1) / 2; q++) {
     const real *row = lines.folded + (table * points + q) * nodes;
     const bool middle = 2 * q + 1 == points, value = table == INV_LINE_VALUE;

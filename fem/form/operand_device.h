@@ -2,6 +2,7 @@
 #ifndef INV_FORM_OPERAND_DEVICE_H
 #define INV_FORM_OPERAND_DEVICE_H
 
+#define INV_OVER_LINE_POINTS INV_KEEP_ROLLED
 #include "form/line_device.h"
 
 INV_DEVICE bool inv_operand_has_slopes(const InvOperand *operand) {
@@ -9,15 +10,16 @@ INV_DEVICE bool inv_operand_has_slopes(const InvOperand *operand) {
 }
 
 INV_DEVICE InvLines inv_basis_lines(const InvBasisView *basis, int nodes, int points) {
-  const InvLines lines = {basis->dimension, nodes, points, (const real *)basis->folded};
+  const InvLines lines = {basis->dimension, nodes, points ? points : basis->line_points,
+                          (const real *)basis->folded};
+  INV_IS_GLOBAL(lines.folded);
   return lines;
 }
 
 // The bounds always hold; they tell the compiler how long a line in registers can be.
 INV_DEVICE InvLines inv_basis_any_lines(const InvBasisView *basis) {
   const int nodes = basis->line_nodes < 2 ? 2 : basis->line_nodes;
-  return inv_basis_lines(basis, nodes < INV_MAX_LINE_NODES ? nodes : INV_MAX_LINE_NODES,
-                         basis->line_points);
+  return inv_basis_lines(basis, nodes < INV_MAX_LINE_NODES ? nodes : INV_MAX_LINE_NODES, 0);
 }
 
 INV_DEVICE void inv_lines_interpolate(InvLines lines, const InvOperand *operand, InvTeam team,
@@ -67,9 +69,11 @@ enum { INV_DENSE_ROWS = 4 };
 INV_DEVICE void inv_dense_rows(const real *table, int first, int last, int row_stride, int count,
                                int stride, const lane *in, lane *sums) {
   const real *rows[INV_DENSE_ROWS];
+  INV_IS_GLOBAL(table);
   for (int r = 0; r < INV_DENSE_ROWS; r++) {
     rows[r] = table + (first + r < last ? first + r : last) * row_stride;
   }
+  INV_KEEP_ROLLED
   for (int i = 0; i < count; i++) {
     for (int r = 0; r < INV_DENSE_ROWS; r++) sums[r] += rows[r][i * stride] * in[i];
   }
@@ -117,15 +121,26 @@ INV_DEVICE void inv_dense_integrate(const InvOperand *operand, InvTeam team, rea
   }
 }
 
-// A parameter of first order meets the rule of a state of any order.
+// The sizes that are constants in a copy of the passes, where zero points stand for any. A CPU has
+// the common pairs, those of a first-order parameter under a higher state's rule, and one copy for
+// the rest. A GPU would hold a whole table in registers if it knew the points.
+#if INV_LANES == 1
+#define INV_FOR_OPERAND_LINES(X) X(2, 0) X(3, 0) X(4, 0) X(5, 0)
+#else
 #define INV_FOR_OPERAND_LINES(X) INV_FOR_COMMON_LINES(X) X(2, 4) X(2, 5)
+#endif
+
+INV_DEVICE int inv_operand_lines_key(const InvBasisView *basis) {
+  return INV_LINES_KEY(basis->line_nodes, INV_LANES == 1 ? 0 : basis->line_points);
+}
 
 // Both end with a barrier, after which `work` is free again.
 INV_DEVICE_OUTLINED void inv_operand_interpolate(const InvOperand *operand, InvTeam team,
                                                  const real *vector, lane *work) {
   const InvBasisView *basis = &operand->basis;
   const real *x = vector + operand->block;
-  switch (INV_LINES_KEY(basis->line_nodes, basis->line_points)) {
+  INV_IS_GLOBAL(x);
+  switch (inv_operand_lines_key(basis)) {
 #define INV_CASE(nodes, points)                                                                    \
   case INV_LINES_KEY(nodes, points):                                                               \
     inv_lines_interpolate(inv_basis_lines(basis, nodes, points), operand, team, x, work);          \
@@ -136,7 +151,7 @@ INV_DEVICE_OUTLINED void inv_operand_interpolate(const InvOperand *operand, InvT
     inv_dense_interpolate(operand, team, x, work);
     break;
   default:
-    inv_lines_interpolate(inv_basis_any_lines(basis), operand, team, x, work);
+    if (INV_LANES > 1) inv_lines_interpolate(inv_basis_any_lines(basis), operand, team, x, work);
   }
   inv_team_barrier(team);
 }
@@ -145,7 +160,7 @@ INV_DEVICE_OUTLINED void inv_operand_integrate(const InvOperand *operand, InvTea
                                                real *vector, lane *work) {
   const InvBasisView *basis = &operand->basis;
   real *y = vector + operand->block;
-  switch (INV_LINES_KEY(basis->line_nodes, basis->line_points)) {
+  switch (inv_operand_lines_key(basis)) {
 #define INV_CASE(nodes, points)                                                                    \
   case INV_LINES_KEY(nodes, points):                                                               \
     inv_lines_integrate(inv_basis_lines(basis, nodes, points), operand, team, y, work);            \
@@ -156,7 +171,7 @@ INV_DEVICE_OUTLINED void inv_operand_integrate(const InvOperand *operand, InvTea
     inv_dense_integrate(operand, team, y);
     break;
   default:
-    inv_lines_integrate(inv_basis_any_lines(basis), operand, team, y, work);
+    if (INV_LANES > 1) inv_lines_integrate(inv_basis_any_lines(basis), operand, team, y, work);
   }
   inv_team_barrier(team);
 }

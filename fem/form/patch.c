@@ -31,6 +31,11 @@ static void fold_rows(int rows, int nodes, double *table) {
   }
 }
 
+void inv_patch_fold_lines(const InvPatch *patch, int order, double *table) {
+  tabulate_lines(&patch->rule, order, table);
+  fold_rows(2 * patch->rule.line_count, order + 1, table);
+}
+
 static void tabulate_points(const InvPatch *patch, int order, const InvBasisView *basis,
                             double *table) {
   double jets[4 * INV_MAX_NODES];
@@ -61,7 +66,7 @@ static InvStatus create_basis(InvPatch *patch, int order, InvPrecision precision
     basis.line_points = patch->rule.line_count;
     tabulate_lines(&patch->rule, order, table);
     INV_TRY(inv_upload_reals(patch->pool, precision, size, table, &basis.table));
-    fold_rows(2 * basis.line_points, basis.line_nodes, table);
+    inv_patch_fold_lines(patch, order, table);
     INV_TRY(inv_upload_reals(patch->pool, precision, size, table, &basis.folded));
   } else {
     tabulate_points(patch, order, &basis, table);

@@ -54,6 +54,8 @@ InvStatus inv_cells_get_schedule(InvCells *cells, const InvFields *fields,
 InvStatus inv_patch_get_basis(InvPatch *patch, int order, InvPrecision precision,
                               InvBasisView *view);
 
+// What InvBasisView calls `folded`, on the host.
+void inv_patch_fold_lines(const InvPatch *patch, int order, double *table);
 // A component of some fields on a patch, with no jet wanted yet.
 InvStatus inv_patch_get_operand(InvPatch *patch, const InvFields *fields, int component,
                                 InvPrecision precision, InvOperand *operand);

@@ -6,9 +6,10 @@ enum { WORTH_OVERLAPPING = 32 }; // batches
 
 // The launch for one stored tensor.
 typedef struct {
-  const InvKernel *fused; // that takes `diffusion`, or null
-  const uint8_t *phases;  // of the batches, or null
-  InvDiffusionArguments diffusion;
+  const InvKernel *kernel;
+  bool fused;            // whether that takes `diffusion`, or else `general`
+  const uint8_t *phases; // of the batches, or null
+  InvLineDiffusionArguments diffusion;
   InvProductArguments general;
   InvLeague leagues[2]; // by InvTranspose
 } Part;
@@ -19,17 +20,31 @@ typedef struct {
   Part *parts;
 } Product;
 
-static bool is_specialized(const InvBasisView *basis) {
-#define OR_MATCHES(nodes, points)                                                                  \
-  || (basis->line_nodes == (nodes) && basis->line_points == (points))
-  return false INV_FOR_COMMON_LINES(OR_MATCHES);
-#undef OR_MATCHES
+// Both give null for a size without a kernel.
+static const InvKernel *find_line_kernel(const InvBasisView *basis, bool diagonal,
+                                         InvPrecision precision) {
+#define TRY_IN(k, n, q)                                                                            \
+  if (basis->dimension == (k) && basis->line_nodes == (n) && basis->line_points == (q))            \
+    return diagonal ? INV_KERNEL(inv_diagonal_diffusion_##k##d_##n##x##q, precision)               \
+                    : INV_KERNEL(inv_diffusion_##k##d_##n##x##q, precision);
+#define TRY(n, q) TRY_IN(2, n, q) TRY_IN(3, n, q)
+  INV_FOR_COMMON_LINES(TRY)
+#undef TRY
+#undef TRY_IN
+  return NULL;
 }
 
-static bool is_common_simplex(InvShape shape, const InvBasisView *basis) {
-#define OR_MATCHES(d, n) || (basis->dimension == (d) && basis->nodes == (n))
-  return !inv_shape_is_tensor(shape) && (false INV_FOR_COMMON_SIMPLICES(OR_MATCHES));
-#undef OR_MATCHES
+static const InvKernel *find_simplex_kernel(const InvBasisView *basis, bool by_vertices,
+                                            InvPrecision precision) {
+  if (by_vertices)
+    return basis->dimension == 2 ? INV_KERNEL(inv_vertex_diffusion_2d, precision)
+                                 : INV_KERNEL(inv_vertex_diffusion_3d, precision);
+#define TRY(k, n)                                                                                  \
+  if (basis->dimension == (k) && basis->nodes == (n))                                              \
+    return INV_KERNEL(inv_simplex_diffusion_##k##d_##n, precision);
+  INV_FOR_COMMON_SIMPLICES(TRY)
+#undef TRY
+  return NULL;
 }
 
 // Sorts a symmetric tensor's entries into the coefficients of a diffusion, if they are such.
@@ -63,24 +78,47 @@ bool inv_product_goes_by_vertices(const InvBilinear *bilinear, const InvTensor *
   return goes && find_diffusion(tensor, &diffusion);
 }
 
+static void fold_lines(const InvPatch *patch, int order, InvPrecision precision,
+                       InvLineDiffusionArguments *arguments) {
+  double table[INV_FOLDED_ENTRIES] = {0};
+  inv_patch_fold_lines(patch, order, table);
+  for (int i = 0; i < INV_FOLDED_ENTRIES; i++) {
+    if (precision == INV_SINGLE)
+      arguments->folded.in_single[i] = (float)table[i];
+    else
+      arguments->folded.in_double[i] = table[i];
+  }
+}
+
 static InvStatus try_diffusion(const InvBilinear *bilinear, const InvTensor *tensor,
                                const InvFields *fields, Part *part, InvLeague *league) {
+  const InvPrecision precision = bilinear->precision;
+  InvDiffusionArguments *diffusion = &part->diffusion.common;
   InvOperand operand;
-  INV_TRY(inv_patch_get_operand(tensor->patch, fields, 0, bilinear->precision, &operand));
-  if (!find_diffusion(tensor, &part->diffusion)) return INV_SUCCESS;
-  part->diffusion.tensor = tensor->view;
-  part->diffusion.restriction = operand.restriction;
-  part->diffusion.basis = operand.basis;
-  if (is_specialized(&operand.basis)) {
-    part->fused = INV_KERNEL(inv_diffusion, bilinear->precision);
+  INV_TRY(inv_patch_get_operand(tensor->patch, fields, 0, precision, &operand));
+  if (!find_diffusion(tensor, diffusion)) return INV_SUCCESS;
+  diffusion->tensor = tensor->view;
+  diffusion->restriction = operand.restriction;
+  diffusion->basis = operand.basis;
+  if (inv_shape_is_tensor(tensor->patch->shape)) {
+    part->kernel = find_line_kernel(&operand.basis, diffusion->diagonal, precision);
+    if (!part->kernel) return INV_SUCCESS;
+    fold_lines(tensor->patch, fields->spaces[0]->order, precision, &part->diffusion);
+    const int32_t gradients =
+        diffusion->diagonal ? 0 : operand.basis.dimension * operand.basis.points;
     league->scratch = inv_basis_work(&operand.basis);
-  } else if (is_common_simplex(tensor->patch->shape, &operand.basis) &&
-             (inv_device_is_host(bilinear->context) ||
-              operand.basis.nodes <= INV_MOST_NODES_OF_A_THREAD)) {
-    part->fused = INV_KERNEL(inv_diffusion_on_simplices, bilinear->precision);
-    part->diffusion.by_vertices = inv_product_goes_by_vertices(bilinear, tensor);
+    if (gradients > league->scratch) league->scratch = gradients;
+  } else if (inv_device_is_host(bilinear->context) ||
+             operand.basis.nodes <= INV_MOST_NODES_OF_A_THREAD) {
+    part->kernel = find_simplex_kernel(&operand.basis,
+                                       inv_product_goes_by_vertices(bilinear, tensor), precision);
+    if (!part->kernel) return INV_SUCCESS;
+    league->scratch = INV_SIMPLEX_IS_STAGED(operand.basis.nodes, inv_precision_size(precision))
+                          ? 2 * operand.basis.nodes
+                          : 0;
     league->members = 1;
   }
+  part->fused = part->kernel != NULL;
   return INV_SUCCESS;
 }
 
@@ -164,6 +202,12 @@ static InvStatus set_up_part(InvPool *pool, const InvBilinear *bilinear, const I
   if (!part->fused) {
     INV_TRY(set_up_general(pool, bilinear->precision, tensor, rows, columns, &part->general,
                            &league.scratch));
+    const size_t bytes = league.scratch * inv_precision_size(bilinear->precision);
+    if (bytes > (size_t)INV_SCRATCH_OF_A_THREAD * league.members)
+      league.members = patch->rule.count;
+    part->kernel = inv_scratch_is_small(bilinear->precision, league.scratch)
+                       ? INV_KERNEL(inv_product, bilinear->precision)
+                       : INV_KERNEL(inv_large_product, bilinear->precision);
   }
   part->leagues[INV_PLAIN] = part->leagues[INV_TRANSPOSED] = league;
   INV_TRY(inv_cells_get_schedule(patch->cells, rows, &part->leagues[INV_PLAIN].schedule));
@@ -176,17 +220,19 @@ static void launch(const InvBilinear *bilinear, Part *part, InvTranspose transpo
                    const InvVector *x, InvVector *y) {
   if (!part->phases && phase != INV_WITH_GHOSTS) return;
   if (part->fused) {
-    part->diffusion.phases = (InvPhases){part->phases, phase};
-    part->diffusion.x = x->data;
-    part->diffusion.y = y->data;
-    inv_parallel_teams(bilinear->context, part->fused, &part->diffusion, part->leagues[transpose]);
+    InvDiffusionArguments *diffusion = &part->diffusion.common;
+    diffusion->phases.of_batches = part->phases;
+    diffusion->phases.current = phase;
+    diffusion->x = x->data;
+    diffusion->y = y->data;
+    inv_parallel_teams(bilinear->context, part->kernel, &part->diffusion, part->leagues[transpose]);
   } else {
-    part->general.phases = (InvPhases){part->phases, phase};
+    part->general.phases.of_batches = part->phases;
+    part->general.phases.current = phase;
     part->general.transposed = transpose == INV_TRANSPOSED;
     part->general.x = x->data;
     part->general.y = y->data;
-    inv_parallel_teams(bilinear->context, INV_KERNEL(inv_product, bilinear->precision),
-                       &part->general, part->leagues[transpose]);
+    inv_parallel_teams(bilinear->context, part->kernel, &part->general, part->leagues[transpose]);
   }
 }
 
@@ -196,11 +242,10 @@ static void run_phase(Product *product, InvTranspose transpose, InvPhase phase, 
     launch(product->bilinear, &product->parts[t], transpose, phase, x, y);
 }
 
-static InvStatus apply(void *self, InvTranspose transpose, const InvVector *x, InvVector *y) {
+static InvStatus add(void *self, InvTranspose transpose, const InvVector *x, InvVector *y) {
   Product *product = self;
   InvStar *inward = x->layout->halo, *outward = y->layout->halo;
   inv_star_begin_spread(inward, x->precision, x->data, x->data);
-  inv_vector_zero(y);
   run_phase(product, transpose, INV_WHILE_SPREADING, x, y);
   inv_star_end_spread(inward, x->precision, x->data);
   run_phase(product, transpose, INV_WITH_GHOSTS, x, y);
@@ -209,7 +254,14 @@ static InvStatus apply(void *self, InvTranspose transpose, const InvVector *x, I
   inv_star_end_accumulate(outward, y->precision, y->data);
   inv_vector_clear_ghosts(x);
   inv_vector_clear_ghosts(y);
-  if (product->essential) inv_vector_zero_at(y, product->essential);
+  return INV_SUCCESS;
+}
+
+static InvStatus apply(void *self, InvTranspose transpose, const InvVector *x, InvVector *y) {
+  const Product *product = self;
+  inv_vector_zero(y);
+  INV_TRY(add(self, transpose, x, y));
+  inv_vector_zero_at(y, product->essential);
   return INV_SUCCESS;
 }
 
@@ -222,7 +274,7 @@ static InvStatus set_up(InvPool *pool, const InvBilinear *bilinear, const InvFie
   for (int t = 0; t < bilinear->count; t++) {
     INV_TRY(set_up_part(pool, bilinear, &bilinear->tensors[t], rows, columns, &product->parts[t]));
   }
-  *op = (InvOperator){apply, product};
+  *op = (InvOperator){apply, product, add};
   return INV_SUCCESS;
 }
 

@@ -50,3 +50,4 @@ INV_DEVICE void product(const InvProductArguments *a, InvTeam team) {
 }
 
 INV_TEAM_KERNEL(inv_product, InvProductArguments, product)
+INV_LARGE_TEAM_KERNEL(inv_large_product, InvProductArguments, product)

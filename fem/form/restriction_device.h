@@ -7,10 +7,12 @@
 
 // These two are long, and would bloat every unrolled loop over nodes.
 INV_DEVICE_OUTLINED lane inv_gather_listed(const real *x, const int32_t *indices) {
+  INV_IS_GLOBAL(indices);
   return inv_lane_gather(x, indices);
 }
 
 INV_DEVICE_OUTLINED void inv_scatter_listed(real *y, const int32_t *indices, lane value) {
+  INV_IS_GLOBAL(indices);
   inv_lane_scatter_add(y, indices, value);
 }
 
@@ -19,6 +21,7 @@ INV_DEVICE_OUTLINED void inv_scatter_listed(real *y, const int32_t *indices, lan
 INV_DEVICE int32_t inv_node_start(const InvRestrictionView *restriction, InvTeam team, int node,
                                   const real *vector) {
   const int32_t *start = restriction->starts + (int64_t)team.batch * restriction->nodes + node;
+  INV_IS_GLOBAL(start);
   inv_prefetch(vector, (int64_t)start[restriction->nodes] + team.lane + INV_LANES - 1);
   return *start;
 }

@@ -10,6 +10,15 @@ typedef struct {
   const real *point[INV_DIFFUSION_COEFFICIENTS];
 } Coefficients;
 
+INV_DEVICE void load_coefficients(const InvDiffusionArguments *a, InvTeam team, Coefficients *c) {
+  INV_UNROLL
+  for (int k = 0; k < INV_DIFFUSION_COEFFICIENTS; k++) {
+    const int slot = a->cell_slots[k];
+    c->cell[k] = slot < 0 ? inv_lane_splat(0) : inv_tensor_cell_value(&a->tensor, team, slot);
+    c->point[k] = inv_tensor_point_values(&a->tensor, team, a->point_slots[k], a->basis.points);
+  }
+}
+
 INV_DEVICE lane coefficient(const Coefficients *c, int k, int point) {
   return c->cell[k] * inv_lane_load(c->point[k] + point * INV_BATCH);
 }
@@ -32,6 +41,7 @@ INV_DEVICE void add_flux(const int dimension, const int nodes, const Coefficient
   lane gradient[3], flux[3];
   INV_UNROLL
   for (int d = 0; d < dimension; d++) {
+    INV_KEEP_IN_MEMORY;
     gradient[d] = evaluate(nodes, rows + (d + 1) * stride, x);
     flux[d] = coefficient(c, d, point) * gradient[d];
     INV_UNROLL
@@ -42,7 +52,10 @@ INV_DEVICE void add_flux(const int dimension, const int nodes, const Coefficient
     }
   }
   INV_UNROLL
-  for (int d = 0; d < dimension; d++) test(nodes, rows + (d + 1) * stride, flux[d], y);
+  for (int d = 0; d < dimension; d++) {
+    INV_KEEP_IN_MEMORY;
+    test(nodes, rows + (d + 1) * inv_anew(stride, point), flux[d], y);
+  }
 }
 
 // The node of a quadratic element between two vertices, or at one.
@@ -62,6 +75,7 @@ INV_DEVICE void add_quadratic_flux(const int dimension, const Coefficients *c, c
   INV_UNROLL
   for (int d = 0; d < dimension; d++) {
     lane flux[4], weighted[4];
+    INV_KEEP_IN_MEMORY;
     INV_UNROLL
     for (int a = 0; a <= dimension; a++) {
       flux[a] = inv_lane_splat(0);
@@ -98,17 +112,17 @@ INV_DEVICE void look_ahead(const InvTensorView *tensor, InvTeam team) {
 }
 
 INV_DEVICE void diffuse(const InvDiffusionArguments *a, InvTeam team, const int dimension,
-                        const int nodes) {
+                        const int nodes, const bool by_vertices) {
+  if (INV_LANES == 1 && nodes > INV_MOST_NODES_OF_A_THREAD) return; // the general product's case
+  if (a->phases.of_batches && a->phases.of_batches[team.batch] != a->phases.current) return;
   const int points = a->basis.points;
   const bool reaction = a->cell_slots[INV_DIFFUSION_REACTION] >= 0;
   Coefficients c;
-  lane x[MAX_NODES], y[MAX_NODES];
-  INV_UNROLL
-  for (int k = 0; k < INV_DIFFUSION_COEFFICIENTS; k++) {
-    const int slot = a->cell_slots[k];
-    c.cell[k] = slot < 0 ? inv_lane_splat(0) : inv_tensor_cell_value(&a->tensor, team, slot);
-    c.point[k] = inv_tensor_point_values(&a->tensor, team, a->point_slots[k], points);
-  }
+  lane in_registers[2 * MAX_NODES];
+  lane *x =
+      INV_LANES == 1 && INV_SIMPLEX_IS_STAGED(nodes, sizeof(real)) ? team.scratch : in_registers;
+  lane *y = x + nodes;
+  load_coefficients(a, team, &c);
   look_ahead(&a->tensor, team);
   const int32_t *dofs =
       a->restriction.indices + (int64_t)team.batch * nodes * INV_BATCH + team.lane;
@@ -121,9 +135,14 @@ INV_DEVICE void diffuse(const InvDiffusionArguments *a, InvTeam team, const int 
     x[i] -= first;
     y[i] = inv_lane_splat(0);
   }
-  const bool by_vertices = nodes == between(dimension, dimension) + 1 && a->by_vertices;
   if (by_vertices) add_quadratic_flux(dimension, &c, x, y);
+  INV_KEEP_ROLLED
   for (int q = 0; q < points && !by_vertices; q++) {
+    INV_KEEP_IN_MEMORY;
+    if (INV_LANES == 1 && !INV_IS_SINGLE) { // a GPU lacks the registers to keep them
+      team.batch = inv_anew(team.batch, q);
+      load_coefficients(a, team, &c);
+    }
     const real *rows = (const real *)a->basis.table + q * nodes;
     add_flux(dimension, nodes, &c, q, rows, points * nodes, x, y);
     if (!reaction) continue;
@@ -132,6 +151,7 @@ INV_DEVICE void diffuse(const InvDiffusionArguments *a, InvTeam team, const int 
     test(nodes, rows, rate, y);
     y[0] += rate;
   }
+  INV_KEEP_IN_MEMORY;
   INV_UNROLL
   for (int i = 1; i < nodes; i++) y[0] -= y[i];
   real sums[MAX_NODES][INV_LANES];
@@ -145,16 +165,13 @@ INV_DEVICE void diffuse(const InvDiffusionArguments *a, InvTeam team, const int 
   }
 }
 
-INV_DEVICE void diffusion(const InvDiffusionArguments *a, InvTeam team) {
-  if (a->phases.of_batches && a->phases.of_batches[team.batch] != a->phases.current) return;
-  INV_TEAM_FOR (team, once, 1) {
-#define TRY(d, n)                                                                                  \
-  if ((INV_LANES > 1 || (n) <= INV_MOST_NODES_OF_A_THREAD) && a->basis.dimension == (d) &&         \
-      a->basis.nodes == (n))                                                                       \
-    diffuse(a, team, d, n);
-    INV_FOR_COMMON_SIMPLICES(TRY)
-#undef TRY
-  }
-}
-
-INV_TEAM_KERNEL(inv_diffusion_on_simplices, InvDiffusionArguments, diffusion)
+#define DEFINE_ONE(name, dimension, nodes, by_vertices)                                            \
+  INV_DEVICE void name##_body(const InvDiffusionArguments *a, InvTeam team) {                      \
+    diffuse(a, team, dimension, nodes, by_vertices);                                               \
+  }                                                                                                \
+  INV_BOUNDED_TEAM_KERNEL(name, InvDiffusionArguments, name##_body, INV_MOST_REGISTERS)
+#define DEFINE(dimension, nodes)                                                                   \
+  DEFINE_ONE(inv_simplex_diffusion_##dimension##d_##nodes, dimension, nodes, false)
+INV_FOR_COMMON_SIMPLICES(DEFINE)
+DEFINE_ONE(inv_vertex_diffusion_2d, 2, 6, true)
+DEFINE_ONE(inv_vertex_diffusion_3d, 3, 10, true)

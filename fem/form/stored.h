@@ -3,13 +3,16 @@
 #ifndef INV_FORM_STORED_H
 #define INV_FORM_STORED_H
 
+#include "form/stored_kernels.h"
 #include "form/tensor.h"
 #include "vector/operator.h"
 
 typedef struct {
   InvBilinear *bilinear; // for the caller to update
   InvOperator product;
-  InvVector *rows, *columns; // in its precision
+  // Only in single precision.
+  InvVector *rows, *columns;
+  InvRescaling *rescaling; // on the device
 } InvStoredBlock;
 
 InvStatus inv_stored_block_create(InvPool *pool, InvIntegral *integral,

@@ -13,7 +13,7 @@ typedef struct {
   const int32_t *indices;
 } InvRestrictionView;
 
-enum { INV_MAX_LINE_NODES = 5 };
+enum { INV_MAX_LINE_NODES = 5, INV_MAX_COMMON_LINE_POINTS = 6 };
 
 // The pairs of nodes and points a line for which kernels are specialized.
 #define INV_FOR_COMMON_LINES(X)                                                                    \

@@ -86,7 +86,7 @@ InvStatus inv_blocks_add_derivative(InvBlocks *blocks, const InvLevel *level, In
   int row = 0;
   while (row + 1 < SLOT_COUNT && SLOTS[row] != by) row++;
   *complete = false;
-  if (!level->tolerance || !(level->lasting || blocks->store->compact)) return INV_SUCCESS;
+  if (!level->tolerance || !(level->lasting || blocks->store->pays_at_once)) return INV_SUCCESS;
   // The weak form is linear in the adjoint, so its first derivative is a product too.
   if (!*along && by == INV_SLOT_PARAMETER)
     return add_product(blocks, level, row, ADJOINT, vectors[INV_SLOT_ADJOINT], result, complete);

@@ -9,9 +9,9 @@ typedef struct InvBlocks InvBlocks;
 
 // What the experiments' blocks have in common.
 typedef struct {
-  bool fits_single; // see inv_blocks_allow_single
-  bool compact;     // on simplices, where they are stored as a few moments
-  double room;      // the bytes that are left for more, on all ranks
+  bool fits_single;  // see inv_blocks_allow_single
+  bool pays_at_once; // even for the few actions of a search's step
+  double room;       // the bytes that are left for more, on all ranks
 } InvBlockStore;
 
 // The arguments are borrowed. Not collective.

@@ -11,6 +11,13 @@ static bool fits_single(const InvPde *pde) {
   return true;
 }
 
+// On simplices the blocks are a few moments. A GPU has the bandwidth to stream them, and is slow to
+// interpret a tape; but several experiments do better by the variation of the Jacobian they share.
+static bool pays_at_once(const InvPde *pde) {
+  return inv_mesh_has_only_simplices(pde->mesh) ||
+         (!inv_device_is_host(pde->context) && pde->experiment_count == 1);
+}
+
 static InvStatus read_equations(InvPde *pde, int index, InvForwardExperiment *experiment) {
   INV_TRY(inv_pde_get_residual(pde, index, &experiment->residual));
   INV_TRY(inv_pde_get_dirichlet(pde, index, &experiment->dirichlet));
@@ -38,7 +45,7 @@ InvStatus inv_experiments_create(InvPool *pool, InvPde *pde, const InvSolverSett
                                  double memory, InvForwardExperiment **experiments) {
   InvBlockStore *store;
   INV_TRY(INV_NEW(pool, 1, &store));
-  *store = (InvBlockStore){fits_single(pde), inv_mesh_has_only_simplices(pde->mesh), memory};
+  *store = (InvBlockStore){fits_single(pde), pays_at_once(pde), memory};
   INV_TRY(INV_NEW(pool, pde->experiment_count, experiments));
   for (int e = 0; e < pde->experiment_count; e++) {
     InvForwardExperiment *experiment = *experiments + e;

@@ -47,7 +47,7 @@ static InvStatus solve(InvModel *model) {
   INV_TRY(inv_agree(model->context, inv_misfit_value(model->observations, &model->misfit)));
   INV_TRY(inv_external_add_value(&model->external, model->values, &model->misfit));
   model->solved = true;
-  inv_timer_add(model->context, "forward solve", start);
+  inv_timer_add_finished(model->context, "forward solve", start);
   return INV_SUCCESS;
 }
 
@@ -100,7 +100,7 @@ InvStatus inv_model_update_misfit_gradient(InvModel *model) {
   if (!isfinite(inv_vector_max_norm(gradient)))
     return INV_FAIL(model->context, INV_ERROR_NOT_CONVERGED, "the gradient is not finite");
   model->has_misfit_gradient = true;
-  inv_timer_add(model->context, "gradient", start);
+  inv_timer_add_finished(model->context, "gradient", start);
   return INV_SUCCESS;
 }
 
@@ -141,7 +141,7 @@ InvStatus inv_model_apply_misfit_hessian(InvModel *model, InvHessianKind kind, d
     inv_vector_multiply(step, model->misfit_gradient, step);
     inv_vector_axpy(product, 1, step);
   }
-  inv_timer_add(model->context, "Hessian action", start);
+  inv_timer_add_finished(model->context, "Hessian action", start);
   return INV_SUCCESS;
 }
 

@@ -110,7 +110,7 @@ static InvStatus extend_basis(InvPool *pool, Estimate *estimate) {
   InvMeter meter = inv_meter_start(estimate->context, "modes of the variance", samples);
   InvBasis basis = {.pool = pool, .count = pairs->count};
   basis.problem.layout = estimate->prior->layout;
-  basis.problem.covariance = (InvOperator){apply_prior, &estimate->gaussian};
+  basis.problem.covariance = (InvOperator){apply_prior, .self = &estimate->gaussian};
   INV_TRY(INV_RESERVE(pool, pairs->count, &basis.vectors));
   INV_TRY(INV_RESERVE(pool, pairs->count, &basis.duals));
   for (int i = 0; i < pairs->count; i++) {

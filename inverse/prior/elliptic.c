@@ -213,7 +213,7 @@ static InvStatus sample(InvElliptic *elliptic, double tolerance, const InvVector
   const Matrix *square = is_laplacian(elliptic) ? &elliptic->a : &elliptic->mass;
   if (!elliptic->root)
     INV_TRY(inv_root_create(elliptic->pool, square->product,
-                            (InvOperator){invert_roughly, elliptic}, square->diagonal,
+                            (InvOperator){invert_roughly, .self = elliptic}, square->diagonal,
                             &elliptic->root));
   INV_TRY(inv_root_apply(elliptic->root, tolerance, noise, elliptic->work[0]));
   return solve_a(elliptic, tolerance, elliptic->work[0], y);
@@ -254,16 +254,14 @@ InvStatus inv_elliptic_restrict(InvEllipticNesting *nesting, double tolerance, c
   InvElliptic *coarse = nesting->coarse, *fine = nesting->fine;
   const InvTransfer *transfer = &nesting->transfer;
   const InvVector in = view_block(fine, x);
-  InvVector out = view_block(coarse, y), *zero = fine->work[0];
+  InvVector out = view_block(coarse, y);
   if (is_laplacian(fine)) {
-    inv_vector_zero(zero);
-    transfer->restrict_residual(transfer->self, &in, zero, &out);
+    transfer->restrict_residual(transfer->self, 1, &in, &out);
     return INV_SUCCESS;
   }
   INV_TRY(solve_a(fine, tolerance, &in, fine->work[0]));
   INV_TRY(inv_operator_apply(fine->mass.product, INV_PLAIN, fine->work[0], fine->work[1]));
-  inv_vector_zero(zero);
-  transfer->restrict_residual(transfer->self, fine->work[1], zero, coarse->work[0]);
+  transfer->restrict_residual(transfer->self, 1, fine->work[1], coarse->work[0]);
   INV_TRY(solve_mass(coarse, tolerance, coarse->work[0], coarse->work[1]));
   return inv_operator_apply(coarse->a.product, INV_PLAIN, coarse->work[1], &out);
 }

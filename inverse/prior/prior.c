@@ -166,7 +166,7 @@ static InvStatus apply_to_fields(InvPrior *prior, InvEllipticOperator which, dou
   for (int b = 0; b < prior->layout->block_count; b++)
     if (prior->parts[b].elliptic)
       INV_TRY(inv_elliptic_apply(prior->parts[b].elliptic, which, tolerance, x, y));
-  inv_timer_add(prior->pde->context, LABELS[which], start);
+  inv_timer_add_finished(prior->pde->context, LABELS[which], start);
   return INV_SUCCESS;
 }
 

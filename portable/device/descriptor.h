@@ -10,10 +10,17 @@ enum {
   INV_MAX_RESULTS = 32,
   INV_MAX_ARGUMENT_BYTES = 4032, // a GPU takes 4 KiB, with the grid
   INV_BLOCK_THREADS = 256,
-  INV_SHARED_BYTES = 48 << 10, // what a block gets on every card without asking
+  INV_SHARED_BYTES = 48 << 10, // what a block gets on every GPU without asking
+  INV_REDUCING_GROUP = 16,     // a block's threads combine their results in groups of this many
 };
 
-typedef enum { INV_KERNEL_FOR, INV_KERNEL_SUM, INV_KERNEL_MAX, INV_KERNEL_TEAM } InvKernelKind;
+typedef enum {
+  INV_KERNEL_FOR,
+  INV_KERNEL_SUM,
+  INV_KERNEL_MAX,
+  INV_KERNEL_TEAM,
+  INV_KERNEL_LARGE_TEAM
+} InvKernelKind;
 typedef enum { INV_BASELINE, INV_AVX2, INV_AVX512, INV_INSTRUCTION_SETS } InvInstructionSet;
 
 // On a CPU: runs a range of indices or batches. `work` receives a reduction's results, or is a
@@ -26,14 +33,22 @@ typedef struct {
   int32_t blocks;         // which stride over the count
   int32_t width, members; // a block's threads
   int32_t stride;         // reals between the scratch of two cells
-  int32_t shared_bytes;
-  void *work;                 // the blocks' results, or the scratch if it is not in shared memory
+  int64_t shared_bytes;
+  void *work;                 // an InvPartials, or the scratch if it is not in shared memory
+  double *results;            // of a reduction
   const int32_t (*chunks)[2]; // if not null, each block works through one range of batches
 } InvGrid;
 
-// Launches a grid, and returns null or the cause of a failure. A GPU plug-in exports one under each
-// kernel's label with "_gpu" appended.
-typedef const char *InvGridEntry(const void *arguments, const InvGrid *grid);
+// Where the blocks of a reduction leave their results for the last of them to combine.
+enum { INV_REDUCING_BLOCKS = 1024 };
+typedef struct {
+  uint32_t finished; // blocks; zero between launches
+  double values[INV_REDUCING_BLOCKS * INV_MAX_RESULTS];
+} InvPartials;
+
+// Launches a grid in a stream, and returns null or the cause of a failure. A GPU plug-in exports
+// one under each kernel's label with "_gpu" appended.
+typedef const char *InvGridEntry(const void *arguments, const InvGrid *grid, void *stream);
 
 // One thread of a grid.
 typedef struct {

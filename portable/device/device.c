@@ -6,7 +6,7 @@
 #include "core/settings.h"
 #include "core/text.h"
 
-enum { MOST_THREADS = 4096, HOST_ROWS = 2000 };
+enum { MOST_THREADS = 4096 };
 
 static const char *const KIND_NAMES[] = {"serial", "openmp", "emulated", "cuda", "hip", NULL};
 static const char *const SIMD_NAMES[] = {"auto", "baseline", "avx2", "avx512", NULL};
@@ -54,7 +54,10 @@ const char *inv_device_name(int index) {
   for (int kind = 0; kind < INV_DEVICE_KINDS; ++kind) {
     const InvDriver *driver = NULL;
     int cards = 0;
-    const bool present = kind < INV_EMULATOR || !inv_find_driver(kind, &driver, &cards);
+    bool present = kind < INV_EMULATOR;
+    if (!present && !inv_find_driver(kind, &driver, &cards))
+      for (int card = 0; card < cards; ++card)
+        present |= !driver->identify(card, &(InvGpuIdentity){0});
     if (present && index-- == 0) return KIND_NAMES[kind];
   }
   return NULL;
@@ -78,15 +81,15 @@ static InvStatus open_card(InvDevice *device) {
   const char *cause = inv_find_driver(device->settings.kind, &driver, &cards);
   if (cause) return refuse_absent(device, cause);
   const int card = device->node.rank % cards;
-  device->card_ranks = (device->node.ranks - card + cards - 1) / cards;
-  cause = driver->open(card, inv_find_entry, &device->card);
+  cause = driver->identify(card, &device->identity);
+  if (!cause) cause = driver->open(card, inv_find_entry, &device->card);
   if (cause)
-    return INV_FAIL(device->context, INV_ERROR_DEVICE, "cannot open card %d: %s", card, cause);
+    return INV_FAIL(device->context, INV_ERROR_DEVICE, "cannot open GPU %d: %s", card, cause);
   INV_TRY(inv_pool_defer(device->pool, driver->close, device->card));
   device->driver = driver;
   device->back_end = &inv_grid_back_end;
-  snprintf(device->description, sizeof device->description, "%s, card %d of %d",
-           KIND_NAMES[device->settings.kind], card + 1, cards);
+  snprintf(device->description, sizeof device->description, "%s, card %d of %d, %s",
+           KIND_NAMES[device->settings.kind], card + 1, cards, device->identity.name);
   return inv_memory_cache_create(device);
 }
 
@@ -118,7 +121,7 @@ static InvStatus open_device(InvDevice *device) {
 InvStatus inv_device_create(InvContext *context) {
   INV_TRY(INV_NEW(context->pool, 1, &context->device));
   *context->device =
-      (InvDevice){.context = context, .settings = {.kind = INV_OPENMP, .host_rows = HOST_ROWS}};
+      (InvDevice){.context = context, .settings = {.kind = INV_OPENMP, .host_rows = -1}};
   return inv_pool_create_child(context->pool, &context->device->home);
 }
 
@@ -127,14 +130,21 @@ InvStatus inv_device_start(InvContext *context) {
   return open_device(context->device);
 }
 
+static InvStatus open_everywhere(InvDevice *device) {
+  INV_TRY(inv_agree(device->context, open_device(device)));
+  if (device->driver)
+    device->card_ranks = inv_count_sharing_ranks(device->context->comm, &device->identity);
+  return INV_SUCCESS;
+}
+
 // A failure on any rank brings the former device back on all.
 static InvStatus reopen_device(InvDevice *device, InvDeviceSettings settings) {
   const InvDeviceSettings former = device->settings;
   device->settings = settings;
-  const InvStatus status = inv_agree(device->context, open_device(device));
+  const InvStatus status = open_everywhere(device);
   if (!status) return INV_SUCCESS;
   device->settings = former;
-  INV_TRY(inv_agree(device->context, open_device(device)));
+  INV_TRY(open_everywhere(device));
   return inv_agree(device->context, status);
 }
 

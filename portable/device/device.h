@@ -16,26 +16,25 @@ typedef enum {
 } InvDeviceKind;
 
 typedef struct {
-  int kind;    // an InvDeviceKind
-  int threads; // zero for the rank's share of the node
-  int simd;    // zero for the best, and otherwise one more than an InvInstructionSet
-  int host_rows;
+  int kind;      // an InvDeviceKind
+  int threads;   // zero for the rank's share of the node
+  int simd;      // zero for the best, and otherwise one more than an InvInstructionSet
+  int host_rows; // negative to choose
   bool deterministic, gpu_aware_mpi, time_kernels;
 } InvDeviceSettings;
 
 typedef struct {
-  int64_t launches, synchronizations, allocations, copies, copied_bytes, largest_copy_bytes,
-      peak_bytes;
+  int64_t kernels, launches, synchronizations, allocations, copies, copied_bytes,
+      largest_copy_bytes, peak_bytes;
 } InvCounters;
 
-// How kernels map to the hardware. No launch has a count of zero.
+// How kernels map to the hardware. Only a reduction may have a count of zero.
 typedef struct {
   InvStatus (*open)(InvDevice *device);
   InvStatus (*allocate_scratch)(InvDevice *device, InvPool *pool, int32_t lanes, void **scratch);
   void (*run_for)(InvDevice *device, const InvKernel *kernel, const void *arguments, int64_t count);
-  // Leaves partial results in the device's `partials`, and returns how many sets there are.
-  int (*run_reduce)(InvDevice *device, const InvKernel *kernel, const void *arguments,
-                    int64_t count);
+  void (*run_reduce)(InvDevice *device, const InvKernel *kernel, const void *arguments,
+                     int64_t count, double *results);
   void (*run_teams)(InvDevice *device, const InvKernel *kernel, const void *arguments,
                     InvLeague league);
 } InvBackEnd;
@@ -46,14 +45,16 @@ typedef struct {
 } InvNodeShare;
 
 typedef struct InvMemoryCache InvMemoryCache;
+typedef struct InvQueue InvQueue;
 
 struct InvDevice {
   InvContext *context;
   InvPool *home; // older than all that holds device memory, so it goes last
   InvDeviceSettings settings;
   InvNodeShare node;
+  InvGpuIdentity identity;
   int card_ranks; // that share this rank's card
-  char description[64];
+  char description[160];
 
   // These belong to the open device, and live in `pool`.
   InvPool *pool, *scratch_pool;
@@ -61,12 +62,14 @@ struct InvDevice {
   const InvDriver *driver; // null on the host
   void *card;              // the driver's own
   InvMemoryCache *cache;
+  InvQueue *queue; // null on the host
   int threads;
   InvCrowding crowding;
   InvInstructionSet instructions;
   int32_t scratch_lanes;
   void *scratch;
-  double *partials, *card_partials;
+  void *partials;  // of a reduction: the back end's own
+  double *results; // of inv_device_results
 
   InvCounters counters;
   int64_t held_bytes, objects_arrays; // the latter without the device's own
@@ -85,10 +88,15 @@ InvStatus inv_device_status(InvContext *context);
 
 // Collective.
 InvNodeShare inv_survey_node(MPI_Comm comm);
+// Collective. How many of the node's ranks have this GPU.
+int inv_count_sharing_ranks(MPI_Comm comm, const InvGpuIdentity *identity);
 
 // The driver of a kind of card of which one is present; otherwise returns the cause.
 const char *inv_find_driver(InvDeviceKind kind, const InvDriver **driver, int *cards);
 InvEntryFinder inv_find_entry;
+// Null, or why the plug-in for the processors `built`, with commas between them, must not load.
+// `topology` is the kernel's folder of nodes.
+const char *inv_check_amd_gpus(const char *topology, const char *built, bool some_are_hidden);
 
 // Zeroes host memory, with the threads that will work on it.
 void inv_host_zero(InvDevice *device, void *memory, size_t bytes);

@@ -33,7 +33,9 @@ static Range own_part(int64_t count, int64_t unit) {
 }
 
 static InvStatus open_host(InvDevice *device) {
-  return INV_NEW(device->pool, (int64_t)MOST_PARTS * INV_MAX_RESULTS, &device->partials);
+  INV_TRY(INV_NEW(device->pool, INV_DEVICE_RESULTS, &device->results));
+  return inv_pool_allocate(device->pool, (int64_t)MOST_PARTS * INV_MAX_RESULTS, sizeof(double),
+                           &device->partials);
 }
 
 static size_t scratch_bytes(int32_t lanes) {
@@ -81,23 +83,28 @@ static void reduce_parts(const InvDevice *device, const InvKernel *kernel, const
   for (int part = (int)own.begin; part < own.end; ++part) {
     const Range range = part_of(count, CUT, part, parts);
     kernel->ranges[device->instructions](arguments, range.begin, range.end,
-                                         device->partials + (ptrdiff_t)part * kernel->results);
+                                         (double *)device->partials +
+                                             (ptrdiff_t)part * kernel->results);
   }
 }
 
 // The parts depend on the count alone. They are a power of two, which most teams of threads divide.
-static int run_reduce(InvDevice *device, const InvKernel *kernel, const void *arguments,
-                      int64_t count) {
+static void run_reduce(InvDevice *device, const InvKernel *kernel, const void *arguments,
+                       int64_t count, double *results) {
   int parts = 1;
   while (parts < MOST_PARTS && count / parts / 2 >= PART_INDICES) parts *= 2;
   const int threads = threads_for(device, parts > 1);
   if (threads == 1) {
     reduce_parts(device, kernel, arguments, count, parts, (Range){0, parts});
-    return parts;
-  }
+  } else {
 #pragma omp parallel num_threads(threads)
-  reduce_parts(device, kernel, arguments, count, parts, own_part(parts, 1));
-  return parts;
+    reduce_parts(device, kernel, arguments, count, parts, own_part(parts, 1));
+  }
+  const double *partial = device->partials;
+  for (int k = 0; k < kernel->results; ++k) results[k] = inv_identity(kernel->kind);
+  for (int part = 0; part < parts; ++part)
+    for (int k = 0; k < kernel->results; ++k)
+      results[k] = inv_combine(kernel->kind, results[k], *partial++);
 }
 
 // A smoother's corrections decay into the denormal floats, on which a processor is far slower.

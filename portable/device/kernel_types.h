@@ -8,10 +8,17 @@
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define INV_GPU
 #define INV_DEVICE static __device__ inline __attribute__((always_inline))
-#define INV_DEVICE_OUTLINED static __device__ __attribute__((noinline, unused))
+// A call would hide from the compiler which memory a pointer is into.
+#define INV_DEVICE_OUTLINED INV_DEVICE
 #else
 #define INV_DEVICE static inline __attribute__((always_inline, unused))
 #define INV_DEVICE_OUTLINED static __attribute__((noinline, unused))
+#endif
+
+#ifdef __CUDA_ARCH__
+#define INV_IS_GLOBAL(pointer) __builtin_assume(__isGlobal(pointer))
+#else
+#define INV_IS_GLOBAL(pointer) (void)0
 #endif
 
 typedef enum { INV_DOUBLE, INV_SINGLE } InvPrecision;

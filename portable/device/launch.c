@@ -2,17 +2,17 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "device/device.h"
+#include "device/queue.h"
+#include "device/zero.h"
 
 static double start_launch(InvDevice *device) {
-  ++device->counters.launches;
+  ++device->counters.kernels;
+  device->counters.launches += !device->queue; // a queue counts those that reach the driver
   return device->settings.time_kernels ? inv_clock() : 0;
 }
 
 static void end_launch(InvDevice *device, const InvKernel *kernel, double start) {
-  if (!device->settings.time_kernels) return;
-  inv_device_synchronize(device->context);
-  inv_timer_add(device->context, kernel->label, start);
+  if (device->settings.time_kernels) inv_timer_add_finished(device->context, kernel->label, start);
 }
 
 void inv_parallel_for(InvContext *context, const InvKernel *kernel, const void *arguments,
@@ -24,18 +24,25 @@ void inv_parallel_for(InvContext *context, const InvKernel *kernel, const void *
   end_launch(device, kernel, start);
 }
 
+void inv_parallel_reduce_on_device(InvContext *context, const InvKernel *kernel,
+                                   const void *arguments, int64_t count, double *results) {
+  InvDevice *device = context->device;
+  const double start = start_launch(device);
+  device->back_end->run_reduce(device, kernel, arguments, count > 0 ? count : 0, results);
+  end_launch(device, kernel, start);
+}
+
 void inv_parallel_reduce(InvContext *context, const InvKernel *kernel, const void *arguments,
                          int64_t count, double *results) {
   for (int k = 0; k < kernel->results; ++k) results[k] = inv_identity(kernel->kind);
   if (count <= 0) return;
-  InvDevice *device = context->device;
-  const double start = start_launch(device);
-  const int parts = device->back_end->run_reduce(device, kernel, arguments, count);
-  const double *partial = device->partials;
-  for (int part = 0; part < parts; ++part)
-    for (int k = 0; k < kernel->results; ++k)
-      results[k] = inv_combine(kernel->kind, results[k], *partial++);
-  end_launch(device, kernel, start);
+  double *on_device = inv_device_results(context);
+  inv_parallel_reduce_on_device(context, kernel, arguments, count, on_device);
+  inv_copy_to_host(context, results, on_device, kernel->results * sizeof *results);
+}
+
+double *inv_device_results(const InvContext *context) {
+  return context->device->results;
 }
 
 void inv_parallel_teams(InvContext *context, const InvKernel *kernel, const void *arguments,
@@ -75,8 +82,11 @@ bool inv_device_is_host(const InvContext *context) {
 }
 
 bool inv_device_leaves_to_host(const InvContext *context, int64_t rows) {
-  return !inv_device_is_host(context) &&
-         rows <= (int64_t)context->device->settings.host_rows * context->size;
+  // Alone, a GPU replays a small level in microseconds; among ranks, each of its halos is a wait.
+  enum { ALONE = 200, AMONG_RANKS = 2000 };
+  int64_t most = context->device->settings.host_rows;
+  if (most < 0) most = context->size == 1 ? ALONE : AMONG_RANKS;
+  return !inv_device_is_host(context) && rows <= most * context->size;
 }
 
 bool inv_device_is_seen_by_mpi(const InvContext *context) {
@@ -84,13 +94,22 @@ bool inv_device_is_seen_by_mpi(const InvContext *context) {
   return inv_device_is_host(context) || (settings->gpu_aware_mpi && settings->kind != INV_EMULATOR);
 }
 
+void inv_device_begin_graph(InvContext *context) {
+  if (context->device->queue) inv_queue_begin_graph(context->device->queue);
+}
+
+InvStatus inv_device_end_graph(InvContext *context, InvStatus status) {
+  if (context->device->queue) inv_queue_end_graph(context->device->queue);
+  return status;
+}
+
 void inv_device_synchronize(InvContext *context) {
-  InvDevice *device = context->device;
-  if (!device->driver) return;
-  ++device->counters.synchronizations;
-  const char *failure = device->driver->synchronize(device->card);
-  if (failure && !device->failure[0])
-    snprintf(device->failure, sizeof device->failure, "%s", failure);
+  if (context->device->queue) inv_queue_wait(context->device->queue);
+}
+
+void inv_timer_add_finished(InvContext *context, const char *label, double start) {
+  if (!context->aside) inv_device_synchronize(context);
+  inv_timer_add(context, label, start);
 }
 
 InvStatus inv_device_status(InvContext *context) {
@@ -102,33 +121,29 @@ InvStatus inv_device_status(InvContext *context) {
   return INV_ERROR_DEVICE;
 }
 
-static void copy(InvDevice *device, void *to, const void *from, size_t bytes, bool to_host) {
-  if (bytes == 0) return;
-  if (!device->driver) {
-    memmove(to, from, bytes);
-    return;
-  }
-  ++device->counters.copies;
-  ++device->counters.synchronizations;
-  device->counters.copied_bytes += (int64_t)bytes;
-  if ((int64_t)bytes > device->counters.largest_copy_bytes)
-    device->counters.largest_copy_bytes = (int64_t)bytes;
-  device->driver->copy(device->card, to, from, bytes, to_host);
-}
-
 void inv_copy_to_device(InvContext *context, void *device, const void *host, size_t bytes) {
-  copy(context->device, device, host, bytes, false);
+  if (bytes == 0) return;
+  if (context->device->queue)
+    inv_queue_upload(context->device->queue, device, host, bytes);
+  else
+    memmove(device, host, bytes);
 }
 
 void inv_copy_to_host(InvContext *context, void *host, const void *device, size_t bytes) {
-  copy(context->device, host, device, bytes, true);
+  if (bytes == 0) return;
+  if (context->device->queue)
+    inv_queue_download(context->device->queue, host, device, bytes);
+  else
+    memmove(host, device, bytes);
 }
 
 void inv_device_zero(InvContext *context, void *device, size_t bytes) {
   if (bytes == 0) return;
-  const InvDriver *driver = context->device->driver;
-  if (driver)
-    driver->fill(context->device->card, device, 0, bytes);
-  else
+  if (inv_device_is_host(context)) {
     inv_host_zero(context->device, device, bytes);
+    return;
+  }
+  const InvPrecision width = ((uintptr_t)device | bytes) % sizeof(double) ? INV_SINGLE : INV_DOUBLE;
+  inv_parallel_for(context, INV_KERNEL(inv_zero, width), &(InvZeroArguments){device},
+                   (int64_t)(bytes / inv_precision_size(width)));
 }

@@ -33,9 +33,25 @@ void inv_parallel_for(InvContext *context, const InvKernel *kernel, const void *
 // This rank's sums or maxima, as the kernel was defined. A maximum keeps NaN.
 void inv_parallel_reduce(InvContext *context, const InvKernel *kernel, const void *arguments,
                          int64_t count, double *results);
+// The same into device memory, for later kernels to read, and without a wait.
+void inv_parallel_reduce_on_device(InvContext *context, const InvKernel *kernel,
+                                   const void *arguments, int64_t count, double *results);
+// Device memory for that many results, which last until the next inv_parallel_reduce.
+enum { INV_DEVICE_RESULTS = 256 };
+double *inv_device_results(const InvContext *context);
 void inv_parallel_teams(InvContext *context, const InvKernel *kernel, const void *arguments,
                         InvLeague league);
 
+// Brackets launches that are likely to come again with the same arguments, such as a multigrid
+// cycle's. A GPU then replays them as one graph. Anything may stand between the two, and they nest.
+// The second returns `status`.
+void inv_device_begin_graph(InvContext *context);
+InvStatus inv_device_end_graph(InvContext *context, InvStatus status);
+
+// With more bytes than this for each thread, shared memory leaves a GPU half empty.
+enum { INV_SCRATCH_OF_A_THREAD = 192 };
+// Whether this much scratch is within what INV_TEAM_KERNEL may have.
+bool inv_scratch_is_small(InvPrecision precision, int32_t lanes);
 // At set-up, so that a launch never allocates.
 InvStatus inv_device_reserve_scratch(InvContext *context, int32_t lanes);
 // The threads that share a schedule's chunks.
@@ -48,13 +64,16 @@ bool inv_device_leaves_to_host(const InvContext *context, int64_t rows);
 // This rank's share of what its card can still give; infinite on the host.
 double inv_device_free_bytes(const InvContext *context);
 
-// Waits for the launches so far. A copy does so by itself.
+// Waits for the launches so far. A copy to the host does so by itself.
 void inv_device_synchronize(InvContext *context);
+// As inv_timer_add, once the device has done what was launched.
+void inv_timer_add_finished(InvContext *context, const char *label, double start);
 // Whether MPI may be given device memory, once the device has been waited for.
 bool inv_device_is_seen_by_mpi(const InvContext *context);
 
 void inv_copy_to_device(InvContext *context, void *device, const void *host, size_t bytes);
 void inv_copy_to_host(InvContext *context, void *host, const void *device, size_t bytes);
+// Of whole reals, in either precision.
 void inv_device_zero(InvContext *context, void *device, size_t bytes);
 
 #endif

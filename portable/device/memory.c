@@ -1,12 +1,14 @@
-// Device memory. A card's allocations are slow and wait for it, so its blocks are recycled by size.
+// Device memory. A GPU's allocations are slow and wait for it, so its blocks are recycled by size,
+// and the small ones are cut from slabs.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "device/device.h"
+#include "device/queue.h"
 
 // Sizes grow by eighths of a power of two, from 256 bytes.
 enum { STEPS = 8, SMALLEST_STEP = 32, SIZES = 40 * STEPS };
+enum { SLAB_BYTES = 4 << 20, LARGEST_IN_A_SLAB = SLAB_BYTES / 4, SLAB_ALIGNMENT = 256 };
 
 typedef struct Block {
   struct Block *next;
@@ -16,6 +18,8 @@ typedef struct Block {
 struct InvMemoryCache {
   InvDevice *device;
   Block *idle[INV_MEMORY_KINDS][SIZES];
+  Block *slabs[INV_MEMORY_KINDS];     // the newest first
+  size_t slab_room[INV_MEMORY_KINDS]; // at the start of the newest
 };
 
 // An array in use.
@@ -30,24 +34,39 @@ static double bytes_of(int size) {
   return (double)((uint64_t)(STEPS + size % STEPS) * SMALLEST_STEP << (size / STEPS));
 }
 
-static void release_idle(void *object) {
+static bool is_in_a_slab(int size) {
+  return bytes_of(size) <= LARGEST_IN_A_SLAB;
+}
+
+// The memory goes back to the driver unless it is part of a slab.
+static void release_list(InvDevice *device, InvMemoryKind kind, bool in_a_slab, Block **list) {
+  while (*list) {
+    Block *block = *list;
+    *list = block->next;
+    if (!in_a_slab) device->driver->release(device->card, kind, block->memory);
+    free(block);
+  }
+}
+
+static void release_idle(InvMemoryCache *cache) {
+  for (int kind = 0; kind < INV_MEMORY_KINDS; ++kind)
+    for (int size = 0; size < SIZES; ++size)
+      if (!is_in_a_slab(size)) release_list(cache->device, kind, false, &cache->idle[kind][size]);
+}
+
+static void release_all(void *object) {
   InvMemoryCache *cache = object;
   for (int kind = 0; kind < INV_MEMORY_KINDS; ++kind) {
-    for (Block **idle = cache->idle[kind]; idle < cache->idle[kind] + SIZES; ++idle) {
-      while (*idle) {
-        Block *block = *idle;
-        *idle = block->next;
-        cache->device->driver->release(cache->device->card, kind, block->memory);
-        free(block);
-      }
-    }
+    for (int size = 0; size < SIZES; ++size)
+      release_list(cache->device, kind, is_in_a_slab(size), &cache->idle[kind][size]);
+    release_list(cache->device, kind, false, &cache->slabs[kind]);
   }
 }
 
 InvStatus inv_memory_cache_create(InvDevice *device) {
   INV_TRY(INV_NEW(device->pool, 1, &device->cache));
   device->cache->device = device;
-  return inv_pool_defer(device->pool, release_idle, device->cache);
+  return inv_pool_defer(device->pool, release_all, device->cache);
 }
 
 double inv_device_free_bytes(const InvContext *context) {
@@ -57,12 +76,13 @@ double inv_device_free_bytes(const InvContext *context) {
   for (int size = 0; size < SIZES; ++size)
     for (const Block *block = device->cache->idle[INV_ON_CARD][size]; block; block = block->next)
       bytes += bytes_of(size);
-  return bytes;
+  return bytes + (double)device->cache->slab_room[INV_ON_CARD];
 }
 
 static Block *new_block(InvDevice *device, InvMemoryKind kind, size_t bytes) {
   void *memory = device->driver->allocate(device->card, kind, bytes);
   if (!memory) {
+    if (device->queue) inv_queue_wait(device->queue); // its launches may still read idle blocks
     release_idle(device->cache);
     memory = device->driver->allocate(device->card, kind, bytes);
   }
@@ -72,6 +92,23 @@ static Block *new_block(InvDevice *device, InvMemoryKind kind, size_t bytes) {
     *block = (Block){.memory = memory};
   else
     device->driver->release(device->card, kind, memory);
+  return block;
+}
+
+static Block *cut_block(InvDevice *device, InvMemoryKind kind, size_t bytes) {
+  InvMemoryCache *cache = device->cache;
+  bytes = (bytes + SLAB_ALIGNMENT - 1) / SLAB_ALIGNMENT * SLAB_ALIGNMENT;
+  if (cache->slab_room[kind] < bytes) {
+    Block *slab = new_block(device, kind, SLAB_BYTES);
+    if (!slab) return NULL;
+    slab->next = cache->slabs[kind];
+    cache->slabs[kind] = slab;
+    cache->slab_room[kind] = SLAB_BYTES;
+  }
+  Block *block = malloc(sizeof *block);
+  if (!block) return NULL;
+  cache->slab_room[kind] -= bytes;
+  *block = (Block){.memory = (char *)cache->slabs[kind]->memory + cache->slab_room[kind]};
   return block;
 }
 
@@ -85,7 +122,8 @@ static InvStatus borrow_block(Loan *loan, InvMemoryKind kind, double bytes) {
     if (loan->block)
       *loan->idle = loan->block->next;
     else
-      loan->block = new_block(device, kind, (size_t)bytes_of(size));
+      loan->block =
+          (is_in_a_slab(size) ? cut_block : new_block)(device, kind, (size_t)bytes_of(size));
   }
   if (!loan->block)
     return INV_FAIL(device->context, INV_ERROR_MEMORY,
@@ -93,9 +131,10 @@ static InvStatus borrow_block(Loan *loan, InvMemoryKind kind, double bytes) {
                     "use more cards or a coarser mesh",
                     device->description, (double)device->held_bytes / 1e6, bytes / 1e6,
                     kind == INV_PINNED ? " of pinned memory" : "");
-  // Bytes of all ones are NaN in either precision, and -1 as an index.
-  if (kind == INV_ON_CARD && device->settings.kind == INV_EMULATOR)
-    device->driver->fill(device->card, loan->block->memory, 0xFF, (size_t)bytes_of(size));
+  if (kind == INV_ON_CARD && device->driver->poison) {
+    inv_queue_flush(device->queue);
+    device->driver->poison(device->card, loan->block->memory, (size_t)bytes_of(size));
+  }
   return INV_SUCCESS;
 }
 

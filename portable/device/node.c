@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "device/device.h"
 
@@ -43,4 +44,20 @@ InvNodeShare inv_survey_node(MPI_Comm comm) {
   MPI_Comm_free(&node);
   if (!getenv("OMP_NUM_THREADS") && cores < share.threads) share.threads = cores > 1 ? cores : 1;
   return share;
+}
+
+// Under a scheduler each rank may see one GPU, numbered 0, so the numbers tell nothing.
+int inv_count_sharing_ranks(MPI_Comm comm, const InvGpuIdentity *identity) {
+  MPI_Comm node = MPI_COMM_NULL;
+  int ranks = 0;
+  int sharing = 0;
+  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_size(node, &ranks);
+  for (int rank = 0; rank < ranks; ++rank) {
+    InvGpuIdentity other = *identity;
+    MPI_Bcast(other.uuid, sizeof other.uuid, MPI_BYTE, rank, node);
+    sharing += !memcmp(other.uuid, identity->uuid, sizeof other.uuid);
+  }
+  MPI_Comm_free(&node);
+  return sharing;
 }

@@ -46,6 +46,12 @@ InvGridEntry *inv_find_entry(const InvKernel *kernel, const char *vendor) {
 
 const char *inv_find_driver(InvDeviceKind kind, const InvDriver **driver, int *cards) {
   *driver = &inv_emulated_driver;
+  if (kind == INV_HIP && !getenv("HSA_OVERRIDE_GFX_VERSION")) { // which passes one GPU for another
+    const char *cause =
+        inv_check_amd_gpus("/sys/class/kfd/kfd/topology/nodes", INV_HIP_PROCESSORS,
+                           getenv("ROCR_VISIBLE_DEVICES") || getenv("HIP_VISIBLE_DEVICES"));
+    if (cause) return cause;
+  }
   if (kind != INV_EMULATOR) {
     void *plugin = load_plugin(&inv_emulated_driver, "inverse", kind == INV_CUDA ? "cuda" : "hip");
     const InvDriver *(*get_driver)(void) =

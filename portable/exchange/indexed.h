@@ -13,18 +13,21 @@ typedef struct {
 } InvMove;
 
 typedef struct {
-  int32_t count;
+  int64_t count;
   const int32_t *positions, *starts, *columns;
   const void *weights;
 } InvRows;
 
+// y += A x, or y = factor A x in the rows that there are.
 typedef struct {
   InvRows rows;
   const void *x;
   void *y;
+  double factor;
 } InvRowProduct;
 
 INV_DECLARE_KERNEL(inv_indexed_move);
 INV_DECLARE_KERNEL(inv_indexed_add_rows);
+INV_DECLARE_KERNEL(inv_indexed_set_rows);
 
 #endif

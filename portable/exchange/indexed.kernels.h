@@ -8,7 +8,7 @@ INV_DEVICE void move_entry(const InvMove *move, int64_t i) {
 }
 INV_FOR_KERNEL(inv_indexed_move, InvMove, move_entry)
 
-INV_DEVICE void add_row(const InvRowProduct *product, int64_t i) {
+INV_DEVICE real sum_row(const InvRowProduct *product, int64_t i) {
   const InvRows *rows = &product->rows;
   const real *weights = (const real *)rows->weights;
   const real *x = (const real *)product->x;
@@ -27,6 +27,15 @@ INV_DEVICE void add_row(const InvRowProduct *product, int64_t i) {
   } else {
     for (; column < end; ++column) sum += x[*column];
   }
-  ((real *)product->y)[rows->positions[i]] += sum;
+  return sum;
+}
+
+INV_DEVICE void add_row(const InvRowProduct *product, int64_t i) {
+  ((real *)product->y)[product->rows.positions[i]] += sum_row(product, i);
 }
 INV_FOR_KERNEL(inv_indexed_add_rows, InvRowProduct, add_row)
+
+INV_DEVICE void set_row(const InvRowProduct *product, int64_t i) {
+  ((real *)product->y)[product->rows.positions[i]] = (real)product->factor * sum_row(product, i);
+}
+INV_FOR_KERNEL(inv_indexed_set_rows, InvRowProduct, set_row)

@@ -75,12 +75,13 @@ InvStatus inv_context_get_profile(InvContext *context, InvReport **report) {
 }
 
 static InvStatus fill_counters(InvPool *temporaries, InvReport *report) {
-  static const char *const names[] = {"launches",     "synchronizations",   "allocations", "copies",
-                                      "copied_bytes", "largest_copy_bytes", "peak_bytes"};
+  static const char *const names[] = {"launches",   "synchronizations", "allocations",
+                                      "copies",     "copied_bytes",     "largest_copy_bytes",
+                                      "peak_bytes", "kernels"};
   InvContext *context = inv_pool_context(temporaries);
   const InvCounters *own = &context->device->counters;
   int64_t counts[] = {own->launches,     own->synchronizations,   own->allocations, own->copies,
-                      own->copied_bytes, own->largest_copy_bytes, own->peak_bytes};
+                      own->copied_bytes, own->largest_copy_bytes, own->peak_bytes,  own->kernels};
   const int count = sizeof counts / sizeof *counts;
   INV_TRY(inv_all_reduce(context, INV_INT64, count, INV_MAX, counts));
   for (int i = 0; i < count; ++i)

@@ -52,6 +52,12 @@ InvStatus inv_rows_create(InvPool *pool, int32_t terms, const int32_t *rows, con
 
 void inv_rows_add_product(InvContext *context, const InvRows *rows, InvPrecision precision,
                           const void *x, void *y) {
-  const InvRowProduct product = {*rows, x, y};
+  const InvRowProduct product = {*rows, x, y, 1};
   inv_parallel_for(context, INV_KERNEL(inv_indexed_add_rows, precision), &product, rows->count);
+}
+
+void inv_rows_set_product(InvContext *context, const InvRows *rows, InvPrecision precision,
+                          double factor, const void *x, void *y) {
+  const InvRowProduct product = {*rows, x, y, factor};
+  inv_parallel_for(context, INV_KERNEL(inv_indexed_set_rows, precision), &product, rows->count);
 }

@@ -12,5 +12,8 @@ InvStatus inv_rows_create(InvPool *pool, int32_t terms, const int32_t *rows, con
 // y += A x, on device arrays.
 void inv_rows_add_product(InvContext *context, const InvRows *rows, InvPrecision precision,
                           const void *x, void *y);
+// y = factor A x, but for the entries of empty rows, which stay as they are.
+void inv_rows_set_product(InvContext *context, const InvRows *rows, InvPrecision precision,
+                          double factor, const void *x, void *y);
 
 #endif

@@ -6,5 +6,7 @@
 
 // Collective, in place, and without an agreement.
 void inv_combine_ranks(InvContext *context, InvReduction reduction, int count, double *values);
+// The same for one number in device memory.
+void inv_combine_ranks_on_device(InvContext *context, InvReduction reduction, double *value);
 
 #endif

@@ -88,16 +88,34 @@ void inv_vector_add_many(InvVector *y, int count, const double *a, InvVector *co
 }
 
 void inv_vector_dot_many(const InvVector *y, int count, InvVector *const *x, double *dots) {
-  for (int first = 0; first < count; first += INV_VECTOR_GROUP) {
-    const InvGroupOperands group = group_of(y, count - first, NULL, x + first);
-    double sums[INV_VECTOR_GROUP];
-    reduce(y,
-           x[0]->precision == y->precision ? INV_KERNEL(inv_algebra_dot_group, y->precision)
-                                           : INV_KERNEL(inv_algebra_dot_other_group, y->precision),
-           &group, sums);
-    for (int k = 0; k < INV_VECTOR_GROUP && first + k < count; ++k) dots[first + k] = sums[k];
+  InvContext *context = y->layout->context;
+  double *sums = inv_device_results(context);
+  for (int first = 0; first < count; first += INV_DEVICE_RESULTS) {
+    const int taken = count - first < INV_DEVICE_RESULTS ? count - first : INV_DEVICE_RESULTS;
+    const InvKernel *kernel = x[0]->precision == y->precision
+                                  ? INV_KERNEL(inv_algebra_dot_group, y->precision)
+                                  : INV_KERNEL(inv_algebra_dot_other_group, y->precision);
+    for (int k = 0; k < taken; k += INV_VECTOR_GROUP) {
+      const InvGroupOperands group = group_of(y, taken - k, NULL, x + first + k);
+      inv_parallel_reduce_on_device(context, kernel, &group, y->layout->length, sums + k);
+    }
+    inv_copy_to_host(context, dots + first, sums, taken * sizeof *dots);
   }
-  inv_combine_ranks(y->layout->context, INV_SUM, count, dots);
+  inv_combine_ranks(context, INV_SUM, count, dots);
+}
+
+void inv_vector_dot_on_device(const InvVector *x, const InvVector *y, double *dot) {
+  InvContext *context = y->layout->context;
+  inv_parallel_reduce_on_device(context, INV_KERNEL(inv_algebra_dot, y->precision),
+                                &(InvOperands){.y = y->data, .x = x->data}, y->layout->length, dot);
+  inv_combine_ranks_on_device(context, INV_SUM, dot);
+}
+
+void inv_vector_max_norm_on_device(const InvVector *x, double *norm) {
+  InvContext *context = x->layout->context;
+  inv_parallel_reduce_on_device(context, INV_KERNEL(inv_algebra_max_norm, x->precision),
+                                &(InvOperands){.y = x->data}, x->layout->length, norm);
+  inv_combine_ranks_on_device(context, INV_MAX, norm);
 }
 
 double inv_vector_dot(const InvVector *x, const InvVector *y) {

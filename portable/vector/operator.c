@@ -8,5 +8,5 @@ static InvStatus apply_diagonal(void *entries, InvTranspose transpose, const Inv
 }
 
 InvOperator inv_operator_from_diagonal(InvVector *entries) {
-  return (InvOperator){apply_diagonal, entries};
+  return (InvOperator){apply_diagonal, .self = entries};
 }

@@ -13,11 +13,18 @@ typedef struct {
   // Collective: y = A x. A failure is the same on every rank.
   InvStatus (*apply)(void *self, InvTranspose transpose, const InvVector *x, InvVector *y);
   void *self;
+  // Null, or the same for y += A x. It leaves anything in the entries of essential dofs.
+  InvStatus (*add)(void *self, InvTranspose transpose, const InvVector *x, InvVector *y);
 } InvOperator;
 
 static inline InvStatus inv_operator_apply(InvOperator op, InvTranspose transpose,
                                            const InvVector *x, InvVector *y) {
   return op.apply(op.self, transpose, x, y);
+}
+
+static inline InvStatus inv_operator_add(InvOperator op, InvTranspose transpose, const InvVector *x,
+                                         InvVector *y) {
+  return op.add(op.self, transpose, x, y);
 }
 
 // The diagonal matrix of these entries, which are borrowed and may change between products.

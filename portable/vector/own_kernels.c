@@ -15,7 +15,7 @@ double *inv_vector_device_values(const InvVector *vector, int component, int64_t
 
 static InvStatus check(InvContext *context, const InvKernel *kernel, const void *arguments,
                        size_t bytes, const double *results) {
-  if (!kernel || !arguments || kernel->kind == INV_KERNEL_TEAM)
+  if (!kernel || !arguments || kernel->kind >= INV_KERNEL_TEAM)
     return INV_FAIL(context, INV_ERROR_INPUT, "expected a kernel over indices, and its arguments");
   if (bytes != kernel->argument_bytes)
     return INV_FAIL(context, INV_ERROR_INPUT, "%s takes %zu bytes of arguments, not %zu",

@@ -31,3 +31,11 @@ void inv_sparse_add_product(const InvSparse *sparse, InvTranspose transpose, con
                             void *y) {
   inv_rows_add_product(sparse->context, &sparse->rows[transpose], sparse->precision, x, y);
 }
+
+void inv_sparse_set_product(const InvSparse *sparse, InvTranspose transpose, double factor,
+                            const void *x, int32_t count, int32_t length, void *y) {
+  const InvRows *rows = &sparse->rows[transpose];
+  if (rows->count < count)
+    inv_device_zero(sparse->context, y, length * inv_precision_size(sparse->precision));
+  inv_rows_set_product(sparse->context, rows, sparse->precision, factor, x, y);
+}

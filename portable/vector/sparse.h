@@ -13,5 +13,8 @@ InvStatus inv_sparse_create(InvPool *pool, InvPrecision precision, int32_t rows,
 // y += A x, on device arrays.
 void inv_sparse_add_product(const InvSparse *sparse, InvTranspose transpose, const void *x,
                             void *y);
+// y = factor A x, where y has `count` entries beside any padding, in an array of `length`.
+void inv_sparse_set_product(const InvSparse *sparse, InvTranspose transpose, double factor,
+                            const void *x, int32_t count, int32_t length, void *y);
 
 #endif

@@ -11,17 +11,19 @@ static InvStatus fill_vector(InvPool *own, const InvLayout *layout, InvPrecision
   **vector = (InvVector){.pool = own, .layout = layout, .precision = precision};
   INV_TRY(inv_pool_allocate_device(own, layout->length, inv_precision_size(precision),
                                    &(*vector)->data));
-  inv_vector_zero(*vector);
   return INV_SUCCESS;
 }
 
 static InvStatus agree_on_vector(InvContext *context, InvStatus status, InvPool *own,
                                  InvVector **vector) {
   status = inv_agree(context, status);
-  if (!status) return INV_SUCCESS;
-  *vector = NULL;
-  inv_pool_release(&own);
-  return status;
+  if (status) {
+    *vector = NULL;
+    inv_pool_release(&own);
+    return status;
+  }
+  inv_vector_zero(*vector); // after the agreement, which would wait for it
+  return INV_SUCCESS;
 }
 
 InvStatus inv_vector_new(InvPool *pool, const InvLayout *layout, InvPrecision precision,

@@ -78,6 +78,9 @@ double inv_vector_dot(const InvVector *x, const InvVector *y);
 double inv_vector_norm(const InvVector *x);
 double inv_vector_max_norm(const InvVector *x);
 void inv_vector_dot_many(const InvVector *y, int count, InvVector *const *x, double *dots);
+// Into device memory, and on a lone rank without a wait. Among ranks the second may lose a NaN.
+void inv_vector_dot_on_device(const InvVector *x, const InvVector *y, double *dot);
+void inv_vector_max_norm_on_device(const InvVector *x, double *norm);
 
 // Collective but for `clear`. Filled ghosts are no part of a vector's value, hence the const.
 void inv_vector_fill_ghosts(const InvVector *x);

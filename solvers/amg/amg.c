@@ -86,6 +86,8 @@ static void destroy_boomer(void *boomer) {
 static InvStatus build_hierarchy(Amg *amg) {
   const InvFields *fields = amg->matrix.fields;
   inv_pool_release(&amg->hierarchy);
+  amg->card_cycle = NULL;
+  amg->ilu_cycle = NULL;
   INV_TRY(inv_pool_create_child(amg->pool, &amg->hierarchy));
   HYPRE_BoomerAMGCreate(&amg->boomer);
   INV_TRY(inv_pool_defer(amg->hierarchy, destroy_boomer, amg->boomer));
@@ -109,8 +111,11 @@ static InvStatus build_hierarchy(Amg *amg) {
 static InvStatus update(void *self) {
   Amg *amg = self;
   const double start = inv_clock();
-  const InvStatus status = build_hierarchy(amg);
-  inv_timer_add(amg->context, "amg set-up", start);
+  bool renewed = false;
+  InvStatus status =
+      amg->card_cycle ? inv_card_cycle_renew(amg->card_cycle, &renewed) : INV_SUCCESS;
+  if (!status && !renewed) status = build_hierarchy(amg);
+  inv_timer_add(amg->context, renewed ? "amg renewal" : "amg set-up", start);
   return inv_agree(amg->context, status);
 }
 
@@ -145,6 +150,6 @@ InvStatus inv_amg_create(InvPool *pool, InvAssembled matrix, InvAmgOptions optio
       (Amg){.context = inv_pool_context(pool), .pool = pool, .matrix = matrix, .options = options};
   INV_TRY(inv_hypre_vector_create(pool, matrix.hypre, &amg->b));
   INV_TRY(inv_hypre_vector_create(pool, matrix.hypre, &amg->x));
-  *solver = (InvMatrixSolver){update, .op = {apply, amg}};
+  *solver = (InvMatrixSolver){update, .op = {apply, .self = amg}};
   return inv_agree(amg->context, INV_SUCCESS);
 }

@@ -1,24 +1,39 @@
 #include "amg/card_cycle.h"
 
+#include <math.h>
+
 #include "amg/card_matrix.h"
+#include "direct/direct.h"
 #include "multigrid/skew.h"
 #include "multigrid/smoother.h"
 
 // As on multigrid's first-order levels.
 enum { DEGREE_OF_A_SWEEP = 2, DAMPED_RANGE = 4 };
+// Interpolation follows from each row over its diagonal, and serves until one has moved this far in
+// the 1-norm. A row of diffusion has the norm 2.
+static const double most_drift = 0.5;
 
 // Its vectors hold the rows in hypre's order, without ghosts.
 typedef struct {
   InvVector *b, *x;
   InvSmoother smoother;
-  InvOperator prolongation; // from the next level
+  InvCardMatrix matrix;
+  InvCardMatrix prolongation; // from the next level
 } Level;
 
 struct InvCardCycle {
-  int count;     // of the card's levels
-  Level *levels; // and then the vectors of the host's first
+  InvPool *pool;
+  hypre_ParAMGData *data;
+  int count;     // of the levels that the GPU smooths
+  Level *levels; // and then the next
+
+  // That one has its inverse on the GPU, or else the host takes it and the rest.
+  InvMatrixSolver inverse;
   InvIluCycle *rest;
   hypre_ParVector *rest_b, *rest_x;
+
+  float *coarsened_rows; // the finest matrix at hypre's set-up, over its diagonal; null if it
+                         // cannot be renewed
 };
 
 static InvStatus create_vectors(InvPool *pool, hypre_ParCSRMatrix *matrix, Level *level) {
@@ -54,7 +69,8 @@ static InvStatus create_smoother(InvPool *pool, hypre_ParCSRMatrix *matrix, Leve
                                  bool *serves) {
   InvSmoother *smoother = &level->smoother;
   double skew = 0;
-  INV_TRY(inv_card_matrix_create(pool, matrix, !smoother->symmetric, &smoother->matrix));
+  INV_TRY(inv_card_matrix_create(pool, matrix, !smoother->symmetric, &level->matrix));
+  smoother->matrix = inv_card_matrix_operator(&level->matrix);
   INV_TRY(inv_smoother_set_up(pool, level->x->layout, INV_DOUBLE, smoother));
   INV_TRY(inv_agree(inv_pool_context(pool), read_rows(pool, matrix, smoother)));
   if (!smoother->symmetric)
@@ -81,6 +97,31 @@ static InvStatus add_levels(InvPool *pool, hypre_ParAMGData *data, InvSmoother s
   }
 }
 
+static InvStatus prepare_renewal(InvCardCycle *cycle) {
+  hypre_ParCSRMatrix **matrices = hypre_ParAMGDataAArray(cycle->data);
+  const hypre_CSRMatrix *finest = hypre_ParCSRMatrixDiag(matrices[0]);
+  INV_TRY(INV_NEW(cycle->pool, finest->i[finest->num_rows], &cycle->coarsened_rows));
+  for (HYPRE_Int row = 0; row < finest->num_rows; row++)
+    for (HYPRE_Int k = finest->i[row]; k < finest->i[row + 1]; k++)
+      cycle->coarsened_rows[k] = (float)(finest->data[k] / finest->data[finest->i[row]]);
+  return inv_card_matrix_create(cycle->pool, matrices[cycle->count], false,
+                                &cycle->levels[cycle->count].matrix);
+}
+
+static InvStatus create_bottom(InvCardCycle *cycle, bool symmetric, int sweeps) {
+  hypre_ParCSRMatrix *matrix = hypre_ParAMGDataAArray(cycle->data)[cycle->count];
+  if (inv_dense_inverse_pays(inv_pool_context(cycle->pool),
+                             hypre_ParCSRMatrixGlobalNumRows(matrix))) {
+    INV_TRY(inv_dense_inverse_create(cycle->pool, matrix, symmetric, &cycle->inverse));
+    INV_TRY(inv_matrix_solver_update(cycle->inverse));
+    return symmetric ? prepare_renewal(cycle) : INV_SUCCESS;
+  }
+  cycle->rest_b = hypre_ParAMGDataFArray(cycle->data)[cycle->count];
+  cycle->rest_x = hypre_ParAMGDataUArray(cycle->data)[cycle->count];
+  return inv_ilu_cycle_create(cycle->pool, (HYPRE_Solver)cycle->data, cycle->count, sweeps,
+                              &cycle->rest);
+}
+
 static InvStatus create(InvPool *pool, HYPRE_Solver boomer, bool symmetric, int sweeps,
                         InvCardCycle **made) {
   hypre_ParAMGData *data = (hypre_ParAMGData *)boomer;
@@ -88,12 +129,11 @@ static InvStatus create(InvPool *pool, HYPRE_Solver boomer, bool symmetric, int 
       .symmetric = symmetric, .degree = DEGREE_OF_A_SWEEP * sweeps, .range = DAMPED_RANGE * sweeps};
   InvCardCycle *cycle = NULL;
   INV_TRY(INV_NEW(pool, 1, &cycle));
+  *cycle = (InvCardCycle){pool, .data = data};
   INV_TRY(INV_NEW(pool, hypre_ParAMGDataNumLevels(data), &cycle->levels));
   INV_TRY(add_levels(pool, data, smoother, cycle));
   if (!cycle->count) return INV_SUCCESS;
-  cycle->rest_b = hypre_ParAMGDataFArray(data)[cycle->count];
-  cycle->rest_x = hypre_ParAMGDataUArray(data)[cycle->count];
-  INV_TRY(inv_ilu_cycle_create(pool, boomer, cycle->count, sweeps, &cycle->rest));
+  INV_TRY(create_bottom(cycle, symmetric, sweeps));
   inv_log(inv_pool_context(pool), INV_LOG_DETAIL,
           "algebraic multigrid has %d of its %d levels on the card", cycle->count,
           (int)hypre_ParAMGDataNumLevels(data));
@@ -111,35 +151,67 @@ InvStatus inv_card_cycle_create(InvPool *pool, HYPRE_Solver boomer, bool symmetr
   return INV_SUCCESS;
 }
 
-static void finish_on_host(const InvCardCycle *cycle, InvTranspose transpose) {
+static bool has_drifted(const InvCardCycle *cycle, const hypre_CSRMatrix *finest) {
+  for (HYPRE_Int row = 0; row < finest->num_rows; row++) {
+    const double scale = 1 / finest->data[finest->i[row]];
+    double drift = 0;
+    for (HYPRE_Int k = finest->i[row]; k < finest->i[row + 1]; k++)
+      drift += fabs(scale * finest->data[k] - cycle->coarsened_rows[k]);
+    if (!(drift <= most_drift)) return true;
+  }
+  return false;
+}
+
+InvStatus inv_card_cycle_renew(InvCardCycle *cycle, bool *renewed) {
+  hypre_ParCSRMatrix **matrices = hypre_ParAMGDataAArray(cycle->data);
+  const hypre_CSRMatrix *finest = hypre_ParCSRMatrixDiag(matrices[0]);
+  *renewed = cycle->coarsened_rows && !has_drifted(cycle, finest);
+  if (!*renewed) return INV_SUCCESS;
+  Level *level = cycle->levels;
+  INV_TRY(inv_slices_set_values(cycle->pool, level->matrix.own, finest->data));
+  for (; level < cycle->levels + cycle->count; level++) {
+    const InvSlices *transfers = level->prolongation.own;
+    inv_slices_coarsen(level[1].matrix.own, &transfers[INV_TRANSPOSED], level->matrix.own,
+                       &transfers[INV_PLAIN]);
+    inv_slices_get_diagonal(level->matrix.own, level->smoother.diagonal->data);
+    INV_TRY(inv_smoother_update(&level->smoother, level->x));
+  }
+  INV_TRY(inv_slices_get_values(cycle->pool, level->matrix.own,
+                                hypre_ParCSRMatrixDiag(matrices[cycle->count])->data));
+  return inv_matrix_solver_update(cycle->inverse);
+}
+
+static InvStatus solve_bottom(const InvCardCycle *cycle, InvTranspose transpose) {
   const Level *level = &cycle->levels[cycle->count];
+  if (!cycle->rest) return inv_operator_apply(cycle->inverse.op, transpose, level->b, level->x);
   inv_vector_to_host(level->b, hypre_ParVectorLocalVector(cycle->rest_b)->data);
   inv_ilu_cycle_apply(cycle->rest, transpose, cycle->rest_b, cycle->rest_x);
   inv_vector_from_host(level->x, hypre_ParVectorLocalVector(cycle->rest_x)->data);
+  return INV_SUCCESS;
 }
 
-static InvStatus descend(const Level *level, InvTranspose transpose) {
-  const InvSmoother *smoother = &level->smoother;
-  INV_TRY(inv_smoother_sweep(smoother, transpose, true, level->b, level->x));
-  INV_TRY(inv_operator_apply(smoother->matrix, transpose, level->x, smoother->product));
-  inv_vector_axpby(smoother->product, 1, level->b, -1);
-  return inv_operator_apply(level->prolongation, INV_TRANSPOSED, smoother->product, level[1].b);
-}
-
-static InvStatus ascend(const Level *level, InvTranspose transpose) {
-  const InvSmoother *smoother = &level->smoother;
-  INV_TRY(inv_operator_apply(level->prolongation, INV_PLAIN, level[1].x, smoother->product));
-  inv_vector_axpy(level->x, 1, smoother->product);
-  return inv_smoother_sweep(smoother, transpose, false, level->b, level->x);
+static InvStatus run(const InvCardCycle *cycle, InvTranspose transpose) {
+  const Level *level = cycle->levels;
+  for (; level < cycle->levels + cycle->count; level++) {
+    INV_TRY(inv_smoother_presmooth(&level->smoother, transpose, level->b, level->x));
+    inv_card_matrix_multiply(&level->prolongation, INV_TRANSPOSED, -1, false,
+                             level->smoother.defect, level[1].b);
+  }
+  INV_TRY(solve_bottom(cycle, transpose));
+  while (level > cycle->levels) {
+    level--;
+    inv_card_matrix_multiply(&level->prolongation, INV_PLAIN, 1, true, level[1].x, level->x);
+    INV_TRY(inv_smoother_postsmooth(&level->smoother, transpose, level->b, level->x));
+  }
+  return INV_SUCCESS;
 }
 
 InvStatus inv_card_cycle_apply(InvCardCycle *cycle, InvTranspose transpose, const InvVector *b,
                                InvVector *x) {
-  const Level *levels = cycle->levels;
-  inv_vector_pack(levels->b, b);
-  for (int l = 0; l < cycle->count; l++) INV_TRY(descend(&levels[l], transpose));
-  finish_on_host(cycle, transpose);
-  for (int l = cycle->count - 1; l >= 0; l--) INV_TRY(ascend(&levels[l], transpose));
-  inv_vector_unpack(x, levels->x);
+  InvContext *context = x->layout->context;
+  inv_vector_pack(cycle->levels->b, b);
+  inv_device_begin_graph(context);
+  INV_TRY(inv_device_end_graph(context, run(cycle, transpose)));
+  inv_vector_unpack(x, cycle->levels->x);
   return INV_SUCCESS;
 }

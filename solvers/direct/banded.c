@@ -170,6 +170,6 @@ InvStatus inv_banded_create(InvPool *pool, InvAssembled matrix, double memory, i
   INV_TRY(INV_NEW(pool, rows, &banded->pivots));
   INV_TRY(INV_NEW(pool, rows, &banded->whole));
   INV_TRY(INV_RESERVE(pool, rows, &banded->ordered));
-  *solver = (InvMatrixSolver){update, {apply, banded}, apply_many};
+  *solver = (InvMatrixSolver){update, {apply, .self = banded}, apply_many};
   return inv_agree(banded->context, INV_SUCCESS);
 }

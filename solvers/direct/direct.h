@@ -9,6 +9,12 @@
 InvStatus inv_direct_create(InvPool *pool, InvAssembled matrix, double memory,
                             InvMatrixSolver *solver);
 
+// For the bottom of a cycle on a lone GPU, where the first says so: the inverse in full. The matrix
+// has the diagonal first in each row, and the solver has no `apply_many`.
+bool inv_dense_inverse_pays(const InvContext *context, int64_t rows);
+InvStatus inv_dense_inverse_create(InvPool *pool, hypre_ParCSRMatrix *matrix, bool symmetric,
+                                   InvMatrixSolver *solver);
+
 // Guesses from the fields alone: the dofs in a cut through the mesh, which set the cost of a
 // factorization, and the factors' bytes on each rank.
 double inv_direct_front(const InvFields *fields);

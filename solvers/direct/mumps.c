@@ -160,7 +160,7 @@ InvStatus inv_mumps_create(InvPool *pool, InvAssembled matrix, double memory,
   INV_TRY(start(mumps));
   INV_TRY(reserve(mumps, 1));
   INV_TRY(list_entries(pool, mumps));
-  *solver = (InvMatrixSolver){update, {apply, mumps}, apply_many};
+  *solver = (InvMatrixSolver){update, {apply, .self = mumps}, apply_many};
   return inv_agree(context, INV_SUCCESS);
 }
 #endif

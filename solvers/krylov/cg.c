@@ -2,86 +2,73 @@
 // falling below the floor of the true one, so a tight tolerance ends there by itself.
 #include <math.h>
 
-#include "exchange/traffic.h"
 #include "krylov/krylov.h"
-#include "krylov/updates.h"
 
-typedef struct {
-  InvKrylov *krylov;
-  InvVector *x, *r, *p;
-  InvVector *image; // the preconditioned residual, and then A p
-  double rho;       // r . z
-  double alpha;     // the step along p that x has yet to take
-} Cg;
+enum { MOST_AHEAD = 16 };
 
-static InvStatus refuse_curvature(Cg *cg) {
-  cg->krylov->indefinite = true;
-  return INV_FAIL(cg->krylov->layout->context, INV_ERROR_NOT_CONVERGED,
-                  "CG found the matrix or its preconditioner indefinite");
+// How many iterations to launch before the next look at the residual. An iteration too many costs
+// far more than a wait, so these are what the faster of this solve and the last would still need.
+static int count_ahead(const InvKrylov *krylov, int iterations, double residual, double tolerance) {
+  const InvContext *context = krylov->layout->context;
+  if (inv_device_is_host(context) || context->size > 1) return 1; // a look then costs no wait more
+  const double digits = iterations ? -log10(residual) : 0;
+  const double rate = fmax(krylov->digits_an_iteration, iterations ? digits / iterations : 0);
+  double ahead = rate > 0 ? floor((-log10(tolerance) - digits) / rate) : 1;
+  ahead = fmin(ahead, krylov->digits_an_iteration > 0 ? MOST_AHEAD : iterations);
+  const double patience = inv_krylov_patience(residual) - iterations;
+  if (krylov->strengthen && patience > 0) ahead = fmin(ahead, ceil(patience));
+  return (int)fmax(1, fmin(ahead, krylov->max_iterations - iterations));
 }
 
-static InvStatus find_direction(Cg *cg, bool first) {
-  const InvKrylov *krylov = cg->krylov;
-  InvVector *z = first ? cg->p : cg->image;
-  INV_TRY(inv_operator_apply(krylov->preconditioner, INV_PLAIN, cg->r, z));
-  const double rho = inv_vector_dot(cg->r, z);
-  if (!first) {
-    if (rho / cg->rho <= 0) return refuse_curvature(cg);
-    const InvCgAdvance advance = {cg->x->data, cg->p->data, z->data, cg->alpha, rho / cg->rho};
-    inv_parallel_for(krylov->layout->context, INV_KERNEL(inv_cg_advance, krylov->precision),
-                     &advance, krylov->layout->length);
-  }
-  cg->rho = rho;
-  return INV_SUCCESS;
-}
-
-static InvStatus descend(Cg *cg, double *residual) {
-  const InvKrylov *krylov = cg->krylov;
-  InvContext *context = krylov->layout->context;
-  INV_TRY(inv_operator_apply(krylov->matrix, INV_PLAIN, cg->p, cg->image));
-  cg->alpha = cg->rho / inv_vector_dot(cg->p, cg->image);
-  if (cg->alpha <= 0) return refuse_curvature(cg);
-
-  const InvCgDescent descent = {cg->r->data, cg->image->data, cg->alpha};
-  double square = 0;
-  inv_parallel_reduce(context, INV_KERNEL(inv_cg_descend, krylov->precision), &descent,
-                      krylov->layout->length, &square);
-  inv_combine_ranks(context, INV_SUM, 1, &square);
-  *residual = sqrt(square);
+// Leaves x short of the step `alpha` along p.
+static InvStatus iterate(InvKrylov *krylov, const InvCgRecurrence *cg, InvSolve *solve,
+                         double *alpha) {
+  const int earlier = solve->iterations;
+  int iterations = 0;
+  double lowest = 1;
+  bool restarts = true;
+  inv_cg_start(cg, solve->tolerance, 0);
+  do {
+    for (int left = count_ahead(krylov, iterations, lowest, solve->tolerance); left; left--) {
+      INV_TRY(inv_cg_iterate(cg, restarts));
+      restarts = false;
+    }
+    const InvCgScalars scalars = inv_cg_read(cg);
+    const double residual = sqrt(scalars.square);
+    const bool advanced = scalars.iterations > iterations; // as it has unless the device failed
+    iterations = scalars.iterations;
+    solve->iterations = earlier + iterations;
+    *alpha = scalars.alpha;
+    if (scalars.state == INV_CG_INDEFINITE) {
+      krylov->indefinite = true;
+      return INV_FAIL(krylov->layout->context, INV_ERROR_NOT_CONVERGED,
+                      "CG found the matrix or its preconditioner indefinite");
+    }
+    lowest = isfinite(residual) && advanced ? fmin(scalars.lowest, residual) : NAN;
+    INV_TRY(inv_krylov_check_progress(krylov, "CG", iterations, lowest, solve->tolerance));
+    // Another preconditioner needs a fresh sequence of directions.
+    restarts = lowest > solve->tolerance && inv_krylov_adapt(krylov, iterations, lowest);
+    if (restarts) inv_vector_axpy(cg->x, *alpha, cg->p);
+  } while (lowest > solve->tolerance);
+  krylov->digits_an_iteration = -log10(lowest) / iterations;
   return INV_SUCCESS;
 }
 
 InvStatus inv_krylov_cg(InvKrylov *krylov, InvSolve *solve) {
   const bool single = krylov->precision == INV_SINGLE;
   INV_TRY(inv_krylov_reserve(krylov, single ? 4 : 3));
-  Cg cg = {.krylov = krylov,
-           .x = single ? krylov->work[3] : solve->x,
-           .r = krylov->work[0],
-           .p = krylov->work[1],
-           .image = krylov->work[2]};
+  const InvCgRecurrence cg = inv_krylov_recurrence(krylov, single ? krylov->work[3] : solve->x);
+  double alpha = 0;
   inv_vector_copy(cg.r, 1 / solve->b_norm, solve->b);
   inv_vector_zero(cg.x);
-
-  double lowest = INFINITY;
-  bool fresh = true;
-  for (int iteration = 1; lowest > solve->tolerance; iteration++) {
-    double residual = 0;
-    INV_TRY(find_direction(&cg, fresh));
-    INV_TRY(descend(&cg, &residual));
-    solve->iterations++;
-    lowest = isfinite(residual) ? fmin(lowest, residual) : residual;
-    INV_TRY(inv_krylov_check_progress(krylov, "CG", iteration, lowest, solve->tolerance));
-    // Another preconditioner needs a fresh sequence of directions.
-    fresh = lowest > solve->tolerance && inv_krylov_adapt(krylov, iteration, lowest);
-    if (fresh) inv_vector_axpy(cg.x, cg.alpha, cg.p);
-  }
+  INV_TRY(iterate(krylov, &cg, solve, &alpha));
 
   const double units = solve->b_norm * krylov->scale;
   if (single) {
-    inv_vector_axpy(cg.x, cg.alpha, cg.p);
+    inv_vector_axpy(cg.x, alpha, cg.p);
     inv_vector_copy(solve->x, units, cg.x);
   } else {
-    inv_vector_axpby(solve->x, units * cg.alpha, cg.p, units);
+    inv_vector_axpby(solve->x, units * alpha, cg.p, units);
   }
   return INV_SUCCESS;
 }

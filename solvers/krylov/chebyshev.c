@@ -7,8 +7,8 @@ InvStatus inv_chebyshev_find_interval(InvKrylov *krylov, const InvIndexSet *esse
   INV_TRY(inv_krylov_reserve(krylov, 3));
   inv_vector_randomize(krylov->work[0], 0, 0);
   inv_vector_zero_at(krylov->work[0], essential);
-  INV_TRY(
-      inv_estimate_spectrum(krylov->matrix, krylov->preconditioner, 1e-40, krylov->work, interval));
+  const InvCgRecurrence recurrence = inv_krylov_recurrence(krylov, NULL);
+  INV_TRY(inv_estimate_spectrum(&recurrence, 1e-40, interval));
   const double margin = 0.02 * (interval->highest - interval->lowest) + 1e-6 * interval->highest;
   *interval = (InvSpectrum){interval->lowest - margin, interval->highest + margin};
   return INV_SUCCESS;
@@ -21,14 +21,12 @@ double inv_chebyshev_degree(InvSpectrum interval, double tolerance) {
   return fmax(1, ceil(acosh(fmax(1, 1 / tolerance)) / acosh(distance)));
 }
 
-InvStatus inv_krylov_chebyshev(InvKrylov *krylov, InvSpectrum interval, InvSolve *solve) {
-  INV_TRY(inv_krylov_reserve(krylov, 4));
+// From the right-hand side in the first work vector to the solution in the fourth.
+static InvStatus apply_polynomial(const InvKrylov *krylov, InvSpectrum interval, int degree) {
   InvVector *residual = krylov->work[0], *step = krylov->work[1], *image = krylov->work[2];
   InvVector *x = krylov->work[3];
   const double centre = (interval.highest + interval.lowest) / 2, radius = centre - interval.lowest;
-  const int degree = (int)inv_chebyshev_degree(interval, solve->tolerance);
   double rho = radius / centre, weight = 1 / centre, momentum = 0;
-  inv_vector_copy(residual, 1 / solve->b_norm, solve->b);
   for (int k = 0; k < degree; k++) {
     if (k) {
       INV_TRY(inv_operator_apply(krylov->matrix, INV_PLAIN, step, image));
@@ -42,7 +40,17 @@ InvStatus inv_krylov_chebyshev(InvKrylov *krylov, InvSpectrum interval, InvSolve
     weight = 2 * next / radius;
     rho = next;
   }
+  return INV_SUCCESS;
+}
+
+InvStatus inv_krylov_chebyshev(InvKrylov *krylov, InvSpectrum interval, InvSolve *solve) {
+  InvContext *context = krylov->layout->context;
+  const int degree = (int)inv_chebyshev_degree(interval, solve->tolerance);
+  INV_TRY(inv_krylov_reserve(krylov, 4));
+  inv_vector_copy(krylov->work[0], 1 / solve->b_norm, solve->b);
+  inv_device_begin_graph(context);
+  INV_TRY(inv_device_end_graph(context, apply_polynomial(krylov, interval, degree)));
   solve->iterations += degree;
-  inv_vector_copy(solve->x, solve->b_norm * krylov->scale, x);
+  inv_vector_copy(solve->x, solve->b_norm * krylov->scale, krylov->work[3]);
   return INV_SUCCESS;
 }

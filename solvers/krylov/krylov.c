@@ -4,17 +4,28 @@
 
 InvStatus inv_krylov_reserve(InvKrylov *krylov, int count) {
   if (count <= krylov->work_count) return INV_SUCCESS;
-  INV_TRY(inv_agree(krylov->layout->context, INV_RESERVE(krylov->pool, count, &krylov->work)));
+  InvStatus status = INV_RESERVE(krylov->pool, count, &krylov->work);
+  if (!status && !krylov->scalars) status = INV_NEW_DEVICE(krylov->pool, 1, &krylov->scalars);
+  INV_TRY(inv_agree(krylov->layout->context, status));
   for (; krylov->work_count < count; krylov->work_count++)
     INV_TRY(inv_vector_new(krylov->pool, krylov->layout, krylov->precision,
                            &krylov->work[krylov->work_count]));
   return INV_SUCCESS;
 }
 
+InvCgRecurrence inv_krylov_recurrence(const InvKrylov *krylov, InvVector *x) {
+  return (InvCgRecurrence){krylov->matrix,  krylov->preconditioner, krylov->scalars, x,
+                           krylov->work[0], krylov->work[1],        krylov->work[2]};
+}
+
+// The residual of a smooth right-hand side rises at first, so a few iterations are free.
+double inv_krylov_patience(double residual) {
+  return 6 + 2 * fmax(-log10(residual), 0);
+}
+
 bool inv_krylov_adapt(const InvKrylov *krylov, int iterations, double residual) {
-  // The residual of a smooth right-hand side rises at first, so a few iterations are free.
-  const double digits = fmax(-log10(residual), 0);
-  return krylov->strengthen && iterations >= 6 + 2 * digits && krylov->strengthen(krylov->user);
+  return krylov->strengthen && iterations >= inv_krylov_patience(residual) &&
+         krylov->strengthen(krylov->user);
 }
 
 InvStatus inv_krylov_check_progress(const InvKrylov *krylov, const char *method, int iterations,

@@ -2,7 +2,7 @@
 #ifndef INV_KRYLOV_KRYLOV_H
 #define INV_KRYLOV_KRYLOV_H
 
-#include "vector/operator.h"
+#include "krylov/recurrence.h"
 
 // A solve of A x = b, or of its transpose, from a zero guess. The vectors are in double precision.
 typedef struct {
@@ -31,6 +31,8 @@ typedef struct {
   void *user;
   bool indefinite; // whether CG has met curvature of both signs
 
+  double digits_an_iteration; // that the last CG solve gained
+  InvCgScalars *scalars;
   int work_count;
   InvVector **work;
 } InvKrylov;
@@ -42,6 +44,10 @@ InvStatus inv_krylov_gmres(InvKrylov *krylov, InvSolve *solve);
 
 // For the methods themselves. Collective: makes sure of `count` work vectors.
 InvStatus inv_krylov_reserve(InvKrylov *krylov, int count);
+// On the first three of those.
+InvCgRecurrence inv_krylov_recurrence(const InvKrylov *krylov, InvVector *x);
+// The iterations that a solve may take to this residual before it counts as slow.
+double inv_krylov_patience(double residual);
 // Calls `strengthen` if the iterations so far have gained too little, and returns its answer.
 bool inv_krylov_adapt(const InvKrylov *krylov, int iterations, double residual);
 // Fails if a relative residual is not finite, or falls too slowly for the limit of iterations.

@@ -2,15 +2,14 @@
 #ifndef INV_KRYLOV_SPECTRUM_H
 #define INV_KRYLOV_SPECTRUM_H
 
-#include "vector/operator.h"
+#include "krylov/recurrence.h"
 
 typedef struct {
   double lowest, highest; // both zero if the operator is not definite
 } InvSpectrum;
 
-// Collective. The Ritz values of ten steps of CG from the residual in `work[0]`, or of fewer if its
-// square falls by `enough`. All three vectors are overwritten.
-InvStatus inv_estimate_spectrum(InvOperator matrix, InvOperator preconditioner, double enough,
-                                InvVector *const work[3], InvSpectrum *spectrum);
+// Collective. The Ritz values of ten steps of a recurrence without an x, or of fewer if r . z falls
+// by `enough`. Its vectors are overwritten.
+InvStatus inv_estimate_spectrum(const InvCgRecurrence *cg, double enough, InvSpectrum *spectrum);
 
 #endif

@@ -1,24 +1,47 @@
-// The arguments of the Krylov methods' fused vector updates.
+// The arguments of CG's kernels. Its scalars stay on the device, so an iteration waits for nothing.
 #ifndef INV_KRYLOV_UPDATES_H
 #define INV_KRYLOV_UPDATES_H
 
 #include "device/kernel_types.h"
 
-// x += alpha p, and then p = z + beta p.
-typedef struct {
-  void *x, *p;
-  const void *z;
-  double alpha, beta;
-} InvCgAdvance;
+enum { INV_CG_KEPT_STEPS = 10 };
 
-// r -= alpha q, with the sum of the squares of the new r.
-typedef struct {
-  void *r;
-  const void *q;
-  double alpha;
-} InvCgDescent;
+typedef enum { INV_CG_RUNNING, INV_CG_CONVERGED, INV_CG_INDEFINITE } InvCgState;
 
-INV_DECLARE_KERNEL(inv_cg_advance);
-INV_DECLARE_KERNEL(inv_cg_descend);
+// Once the state is not `running`, alpha and beta are zero, and further iterations change nothing.
+typedef struct {
+  // It has converged when the residual's norm is within the first, or r . z has fallen by the
+  // second.
+  double tolerance, rho_tolerance;
+
+  InvCgState state;
+  int32_t iterations;
+  double product;        // the latest inner product: r . z, or p . A p
+  double square;         // r . r
+  double lowest;         // the least norm of the residuals before that one
+  double rho, first_rho; // r . z
+  double alpha;          // the step along p, which x takes at the start of the next iteration
+  double beta;
+  double alphas[INV_CG_KEPT_STEPS], betas[INV_CG_KEPT_STEPS]; // of the first iterations
+} InvCgScalars;
+
+typedef struct {
+  InvCgScalars *scalars;
+  int64_t restarts; // whether the directions start afresh
+} InvCgTurn;
+
+typedef struct {
+  const InvCgScalars *scalars;
+  void *x, *r, *p;
+  const void *image;
+} InvCgUpdate;
+
+// These two have one index.
+INV_DECLARE_KERNEL(inv_cg_find_beta);
+INV_DECLARE_KERNEL(inv_cg_find_alpha);
+
+INV_DECLARE_KERNEL(inv_cg_turn);    // p = image + beta p
+INV_DECLARE_KERNEL(inv_cg_advance); // x += alpha p, and then the same
+INV_DECLARE_KERNEL(inv_cg_descend); // r -= alpha image, with the sum of the new r's squares
 
 #endif

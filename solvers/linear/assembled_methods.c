@@ -59,7 +59,7 @@ static InvStatus create_amg(InvPool *pool, InvSystem *system, void **self) {
   INV_TRY(inv_amg_create(pool, method->matrix, system->settings->amg, &method->solver));
   method->krylov = inv_method_krylov(pool, &system->exact, method->solver.op);
   if (!inv_device_is_host(system->context)) return INV_SUCCESS; // a card has the tensors at hand
-  method->krylov.matrix = (InvOperator){multiply, method};
+  method->krylov.matrix = (InvOperator){multiply, .self = method};
   INV_TRY(inv_hypre_vector_create(pool, method->matrix.hypre, &method->in));
   return inv_hypre_vector_create(pool, method->matrix.hypre, &method->out);
 }

@@ -1,5 +1,7 @@
 #include "linear/cycle.h"
 
+#include <math.h>
+
 #include "direct/direct.h"
 #include "exchange/collective.h"
 #include "form/product.h"
@@ -54,9 +56,15 @@ static void set_bottom(InvCycle *cycle, InvMatrixSolver solver, const char *name
 
 static InvStatus end_with_factors(InvCycle *cycle) {
   const double memory = inv_system_direct_memory(cycle->form->system);
+  const InvAssembled coarsest = cycle->coarsest;
+  const InvLayout *layout = coarsest.fields->layout;
   InvMatrixSolver solver;
   INV_TRY(inv_pool_create_child(cycle->pool, &cycle->factors));
-  INV_TRY(inv_direct_create(cycle->factors, cycle->coarsest, memory, &solver));
+  const double inverse_bytes = sizeof(double) * pow((double)layout->global_size, 2);
+  if (inv_dense_inverse_pays(layout->context, layout->global_size) && inverse_bytes <= memory)
+    INV_TRY(inv_dense_inverse_create(cycle->factors, coarsest.hypre, coarsest.symmetric, &solver));
+  else
+    INV_TRY(inv_direct_create(cycle->factors, coarsest, memory, &solver));
   set_bottom(cycle, solver, "an exact solve");
   return INV_SUCCESS;
 }
@@ -90,8 +98,7 @@ InvStatus inv_cycle_create(InvPool *pool, InvStoredForm *form, InvCycle *cycle) 
       (InvAssembled){inv_parcsr_hypre(inv_multigrid_coarse_matrix(cycle->multigrid)),
                      inv_multigrid_coarse_fields(cycle->multigrid), form->bilinear->symmetric};
   cycle->pool = pool;
-  return inv_plan_factors_bottom(cycle->coarsest.fields) ? end_with_factors(cycle)
-                                                         : end_with_amg(cycle);
+  return inv_plan_factors_bottom(cycle->coarsest) ? end_with_factors(cycle) : end_with_amg(cycle);
 }
 
 InvStatus inv_cycle_update(InvCycle *cycle) {

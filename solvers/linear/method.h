@@ -29,7 +29,7 @@ typedef struct {
 
 InvStatus inv_plan_choose(InvSystem *system, InvMethodPlan *plan);
 // Whether multigrid's coarsest level is small enough for an exact solve.
-bool inv_plan_factors_bottom(const InvFields *coarsest);
+bool inv_plan_factors_bottom(InvAssembled coarsest);
 
 // A Krylov workspace for a form's product.
 InvKrylov inv_method_krylov(InvPool *pool, InvStoredForm *form, InvOperator preconditioner);

@@ -70,7 +70,7 @@ static InvStatus create_mixed(InvPool *pool, InvSystem *system, void **self) {
   INV_TRY(create_with(pool, system, INV_SINGLE, self));
   Multigrid *method = *self;
   method->tight = inv_cycle_krylov(pool, &method->cycle, &system->exact);
-  method->tight.preconditioner = (InvOperator){apply_single_cycle, method};
+  method->tight.preconditioner = (InvOperator){apply_single_cycle, .self = method};
   method->loose = inv_cycle_krylov(pool, &method->cycle, &method->single);
   // A loose solve and a tight one never overlap, so they share these.
   INV_TRY(inv_krylov_reserve(&method->loose, 2));

@@ -13,12 +13,16 @@ enum { MOST_ROWS = 30000, MOST_ROWS_FROM_A_CARD = 4000 };
 // The most skew (multigrid/skew.h) at which the cycle's finest smoother still does better than ILU.
 static const double most_skew = 3;
 
-// A card's cycle ends sooner than the host's, and should converge no worse for that.
-bool inv_plan_factors_bottom(const InvFields *coarsest) {
-  const int64_t rows = coarsest->layout->global_size;
-  return inv_direct_front(coarsest) <= BAND_AT_BOTTOM ||
-         (rows <= MOST_ROWS_FROM_A_CARD &&
-          inv_device_leaves_to_host(coarsest->mesh->context, rows));
+// A GPU idles while the host substitutes, so it takes algebraic levels for a large bottom that
+// suits them. Among ranks its cycle ends sooner than the host's, and should converge no worse for
+// that.
+bool inv_plan_factors_bottom(InvAssembled coarsest) {
+  const InvContext *context = coarsest.fields->mesh->context;
+  const int64_t rows = coarsest.fields->layout->global_size;
+  const bool narrow = inv_direct_front(coarsest.fields) <= BAND_AT_BOTTOM;
+  if (inv_device_is_host(context)) return narrow;
+  if (rows <= MOST_ROWS_FROM_A_CARD) return narrow || inv_device_leaves_to_host(context, rows);
+  return narrow && (!coarsest.symmetric || coarsest.fields->count > 1);
 }
 
 static bool is_saddle_point(const InvSystem *system) {

@@ -32,7 +32,7 @@ static InvStatus apply_form(void *self, InvTranspose transpose, const InvVector 
 }
 
 InvOperator inv_stored_form_operator(InvStoredForm *form) {
-  return (InvOperator){apply_form, form};
+  return (InvOperator){apply_form, .self = form};
 }
 
 InvStatus inv_system_find_couplings(const InvSystem *system, InvCouplings *couplings) {

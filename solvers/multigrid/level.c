@@ -63,7 +63,8 @@ static InvStatus inherit_essential(InvPool *pool, InvMultigridLevel *fine,
   inv_vector_randomize(fine->b, 0, 0);
   inv_vector_copy(fine->x, 1, fine->b);
   inv_vector_zero_at(fine->x, &fine->essential);
-  fine->transfer.restrict_residual(fine->transfer.self, fine->b, fine->x, coarse->b);
+  inv_vector_axpy(fine->b, -1, fine->x);
+  fine->transfer.restrict_residual(fine->transfer.self, 1, fine->b, coarse->b);
   return inv_agree(coarse->b->layout->context, find_support(pool, coarse->b, &coarse->essential));
 }
 

@@ -60,25 +60,28 @@ void inv_multigrid_strengthen(InvMultigrid *multigrid) {
     inv_level_choose_smoothing(level, true);
 }
 
+// A coarse right-hand side may have anything at its essential dofs: the smoother ignores those
+// entries, and a restriction takes them to essential dofs alone. So only the last is masked.
 static InvStatus cycle(const InvMultigrid *multigrid, const InvMultigridLevel *level,
                        InvTranspose transpose, const InvVector *b, InvVector *x) {
   const InvMultigridLevel *coarser = level->coarser;
   if (!coarser) return inv_operator_apply(multigrid->coarse_solver, transpose, b, x);
   const InvSmoother *smoother = &level->smoother;
-  INV_TRY(inv_smoother_sweep(smoother, transpose, true, b, x));
-  INV_TRY(inv_operator_apply(smoother->matrix, transpose, x, smoother->product));
-  level->transfer.restrict_residual(level->transfer.self, b, smoother->product, coarser->b);
-  inv_vector_zero_at(coarser->b, &coarser->essential);
+  INV_TRY(inv_smoother_presmooth(smoother, transpose, b, x));
+  level->transfer.restrict_residual(level->transfer.self, -1, smoother->defect, coarser->b);
+  if (!coarser->coarser) inv_vector_zero_at(coarser->b, &coarser->essential);
   INV_TRY(cycle(multigrid, coarser, transpose, coarser->b, coarser->x));
   level->transfer.prolong(level->transfer.self, coarser->x, x);
-  return inv_smoother_sweep(smoother, transpose, false, b, x);
+  return inv_smoother_postsmooth(smoother, transpose, b, x);
 }
 
 static InvStatus apply(void *self, InvTranspose transpose, const InvVector *b, InvVector *x) {
   const InvMultigrid *multigrid = self;
-  return cycle(multigrid, multigrid->finest, transpose, b, x);
+  InvContext *context = x->layout->context;
+  inv_device_begin_graph(context);
+  return inv_device_end_graph(context, cycle(multigrid, multigrid->finest, transpose, b, x));
 }
 
 InvOperator inv_multigrid_operator(InvMultigrid *multigrid) {
-  return (InvOperator){apply, multigrid};
+  return (InvOperator){apply, .self = multigrid};
 }

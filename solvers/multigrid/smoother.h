@@ -2,19 +2,22 @@
 #ifndef INV_MULTIGRID_SMOOTHER_H
 #define INV_MULTIGRID_SMOOTHER_H
 
-#include "vector/operator.h"
+#include "krylov/recurrence.h"
 
 typedef struct {
-  InvOperator matrix;
+  InvOperator matrix; // with `add`
   const InvIndexSet *essential;
   bool symmetric;
   int degree;
   double range; // the ratio of the largest eigenvalue to the smallest that is damped
 
-  InvVector *diagonal; // the caller fills it before an update, which inverts it
-  InvVector *product;  // free for the caller between sweeps
+  // The caller fills it before an update, which inverts it and divides it by the largest
+  // eigenvalue. So the launches of a sweep are the same after every update, and a GPU keeps their
+  // graph.
+  InvVector *diagonal;
+  InvVector *defect; // A x - b after presmoothing, but for its essential entries
   InvVector *step, *noise;
-  double largest;
+  InvCgScalars *scalars;
   double contrast; // of the diagonal's entries
 } InvSmoother;
 
@@ -23,8 +26,10 @@ InvStatus inv_smoother_set_up(InvPool *pool, const InvLayout *layout, InvPrecisi
                               InvSmoother *smoother);
 // `work` is overwritten.
 InvStatus inv_smoother_update(InvSmoother *smoother, InvVector *work);
-// Improves x, which counts as zero if `from_zero`. Its essential entries stay zero.
-InvStatus inv_smoother_sweep(const InvSmoother *smoother, InvTranspose transpose, bool from_zero,
-                             const InvVector *b, InvVector *x);
+// The first starts from zero, and the second improves x. Its essential entries stay zero.
+InvStatus inv_smoother_presmooth(const InvSmoother *smoother, InvTranspose transpose,
+                                 const InvVector *b, InvVector *x);
+InvStatus inv_smoother_postsmooth(const InvSmoother *smoother, InvTranspose transpose,
+                                  const InvVector *b, InvVector *x);
 
 #endif

@@ -3,17 +3,25 @@
 #include "multigrid/smoother_kernels.h"
 
 INV_DEVICE real correction(const InvSmoothArguments *a, int64_t i) {
-  const real residual = ((const real *)a->b)[i] - ((const real *)a->product)[i];
-  return (real)a->weight * ((const real *)a->inverse)[i] * residual;
+  return -(real)a->weight * ((const real *)a->inverse)[i] * ((const real *)a->defect)[i];
 }
 
+// Every load comes before the first store, since a GPU would otherwise wait for each in turn.
 INV_DEVICE void take_step(const InvSmoothArguments *a, int64_t i, real step) {
+  const real b = ((const real *)a->b)[i], x = ((const real *)a->x)[i];
   ((real *)a->step)[i] = step;
-  ((real *)a->x)[i] += step;
+  ((real *)a->x)[i] = x + step;
+  ((real *)a->defect)[i] = -b;
 }
 
 INV_DEVICE void start(const InvSmoothArguments *a, int64_t i) {
-  ((real *)a->x)[i] = (real)a->weight * ((const real *)a->inverse)[i] * ((const real *)a->b)[i];
+  const real b = ((const real *)a->b)[i];
+  ((real *)a->x)[i] = (real)a->weight * ((const real *)a->inverse)[i] * b;
+  ((real *)a->defect)[i] = -b;
+}
+
+INV_DEVICE void last(const InvSmoothArguments *a, int64_t i) {
+  ((real *)a->x)[i] += (real)a->momentum * ((const real *)a->step)[i] + correction(a, i);
 }
 
 INV_DEVICE void once(const InvSmoothArguments *a, int64_t i) {
@@ -37,3 +45,4 @@ INV_FOR_KERNEL(inv_smooth_once, InvSmoothArguments, once)
 INV_FOR_KERNEL(inv_smooth_first, InvSmoothArguments, first)
 INV_FOR_KERNEL(inv_smooth_second, InvSmoothArguments, second)
 INV_FOR_KERNEL(inv_smooth_further, InvSmoothArguments, further)
+INV_FOR_KERNEL(inv_smooth_last, InvSmoothArguments, last)

@@ -7,27 +7,32 @@
 #include "vector/sparse.h"
 
 typedef struct {
-  InvContext *context;
-  InvStar *star;
+  InvStar *star;     // null on a lone rank, whose coarse array serves as `fetched`
   InvSparse *matrix; // from `fetched` to the fine array
-  size_t fetched_bytes;
+  int32_t fetched_count;
   void *fetched;
 } Transfer;
 
 static void prolong(void *self, const InvVector *coarse, InvVector *fine) {
   const Transfer *transfer = self;
-  inv_star_spread(transfer->star, fine->precision, coarse->data, transfer->fetched);
-  inv_sparse_add_product(transfer->matrix, INV_PLAIN, transfer->fetched, fine->data);
+  if (transfer->star)
+    inv_star_spread(transfer->star, fine->precision, coarse->data, transfer->fetched);
+  inv_sparse_add_product(transfer->matrix, INV_PLAIN,
+                         transfer->star ? transfer->fetched : coarse->data, fine->data);
 }
 
-static void restrict_residual(void *self, const InvVector *b, InvVector *product,
-                              InvVector *coarse) {
+static void restrict_residual(void *self, double factor, const InvVector *fine, InvVector *coarse) {
   const Transfer *transfer = self;
-  inv_vector_axpby(product, 1, b, -1);
-  inv_device_zero(transfer->context, transfer->fetched, transfer->fetched_bytes);
-  inv_sparse_add_product(transfer->matrix, INV_TRANSPOSED, product->data, transfer->fetched);
+  const int32_t length = transfer->fetched_count;
+  if (!transfer->star) {
+    inv_sparse_set_product(transfer->matrix, INV_TRANSPOSED, factor, fine->data,
+                           coarse->layout->owned, length, coarse->data);
+    return;
+  }
+  inv_sparse_set_product(transfer->matrix, INV_TRANSPOSED, factor, fine->data, length, length,
+                         transfer->fetched);
   inv_vector_zero(coarse);
-  inv_star_accumulate(transfer->star, b->precision, transfer->fetched, coarse->data);
+  inv_star_accumulate(transfer->star, fine->precision, transfer->fetched, coarse->data);
 }
 
 // The rows of the matrix, with columns that still name the coarse entries' owners.
@@ -176,12 +181,14 @@ static InvStatus set_up(InvPool *pool, const InvFields *coarse, const InvFields 
   int32_t count, *columns;
   INV_TRY(number_columns(&rows, &count, &fetched, &columns));
   INV_TRY(INV_NEW(pool, 1, &transfer));
-  transfer->context = mesh->context;
-  transfer->fetched_bytes = (size_t)count * inv_precision_size(precision);
-  INV_TRY(inv_pool_allocate_device(pool, count, inv_precision_size(precision), &transfer->fetched));
+  transfer->fetched_count = count;
   INV_TRY(inv_sparse_create(pool, precision, fine->layout->length, rows.row_starts, columns,
                             rows.values, &transfer->matrix));
-  INV_TRY(inv_star_create(pool, count, NULL, fetched, &transfer->star));
+  if (mesh->context->size > 1) {
+    INV_TRY(
+        inv_pool_allocate_device(pool, count, inv_precision_size(precision), &transfer->fetched));
+    INV_TRY(inv_star_create(pool, count, NULL, fetched, &transfer->star));
+  }
   inv_pool_release(&rows.pool);
   *result = (InvTransfer){prolong, restrict_residual, transfer};
   return INV_SUCCESS;

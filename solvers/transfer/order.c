@@ -35,16 +35,15 @@ static void prolong(void *self, const InvVector *coarse, InvVector *fine) {
   inv_vector_clear_ghosts(coarse);
 }
 
-static void restrict_residual(void *self, const InvVector *b, InvVector *product,
-                              InvVector *coarse) {
+static void restrict_residual(void *self, double factor, const InvVector *fine, InvVector *coarse) {
   const Transfer *transfer = self;
   inv_vector_zero(coarse);
   for (Part *part = transfer->parts; part < transfer->parts + transfer->count; part++) {
-    part->down.x = block_data(b, part->component);
-    part->down.subtracted = block_data(product, part->component);
+    part->down.x = block_data(fine, part->component);
+    part->down.factor = factor;
     part->down.y = block_data(coarse, part->component);
-    inv_parallel_teams(transfer->context, INV_KERNEL(inv_restrict_order, b->precision), &part->down,
-                       part->league);
+    inv_parallel_teams(transfer->context, INV_KERNEL(inv_restrict_order, fine->precision),
+                       &part->down, part->league);
   }
   inv_vector_collect_ghosts(coarse);
 }

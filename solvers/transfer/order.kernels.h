@@ -33,14 +33,13 @@ INV_DEVICE void restrict_residual(const InvOrderTransferArguments *a, InvTeam te
   INV_TEAM_FOR (team, node, a->fine.nodes) {
     const unsigned cells = served(a, team, node);
     team.scratch[node] =
-        cells ? inv_lane_keep(cells,
-                              inv_gather(&a->fine, team, node, (const real *)a->x) -
-                                  inv_gather(&a->fine, team, node, (const real *)a->subtracted))
+        cells ? inv_lane_keep(cells, inv_gather(&a->fine, team, node, (const real *)a->x))
               : inv_lane_splat(0);
   }
   inv_team_barrier(team);
   INV_TEAM_FOR (team, node, a->coarse.nodes) {
-    inv_scatter_add(&a->coarse, team, node, (real *)a->y, combine(&a->matrix, node, team.scratch));
+    inv_scatter_add(&a->coarse, team, node, (real *)a->y,
+                    (real)a->factor * combine(&a->matrix, node, team.scratch));
   }
 }
 

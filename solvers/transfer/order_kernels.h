@@ -20,7 +20,8 @@ typedef struct {
   InvRestrictionView coarse, fine;
   const uint16_t *serves; // [batch][fine node], with a bit for each cell
   InvNodeMatrix matrix;
-  const void *x, *subtracted; // reals
+  double factor; // of a restriction
+  const void *x; // reals
   void *y;
 } InvOrderTransferArguments;
 

@@ -11,11 +11,12 @@ static void prolong(void *self, const InvVector *coarse, InvVector *fine) {
   inv_vector_clear_ghosts(coarse);
 }
 
-static void restrict_residual(void *self, const InvVector *b, InvVector *product,
-                              InvVector *coarse) {
-  inv_vector_axpby(product, 1, b, -1);
-  inv_vector_zero(coarse);
-  inv_sparse_add_product(self, INV_TRANSPOSED, product->data, coarse->data);
+static void restrict_residual(void *self, double factor, const InvVector *fine, InvVector *coarse) {
+  const InvLayout *layout = coarse->layout;
+  int32_t count = layout->owned;
+  for (int b = 0; b < layout->block_count; b++) count += layout->blocks[b].ghosts;
+  inv_sparse_set_product(self, INV_TRANSPOSED, factor, fine->data, count, layout->length,
+                         coarse->data);
   inv_vector_collect_ghosts(coarse);
 }
 

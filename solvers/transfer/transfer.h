@@ -8,8 +8,8 @@
 typedef struct {
   // fine += P coarse
   void (*prolong)(void *self, const InvVector *coarse, InvVector *fine);
-  // coarse = P^T (b - product), where `product` may be overwritten
-  void (*restrict_residual)(void *self, const InvVector *b, InvVector *product, InvVector *coarse);
+  // coarse = factor P^T fine
+  void (*restrict_residual)(void *self, double factor, const InvVector *fine, InvVector *coarse);
   void *self;
 } InvTransfer;
 

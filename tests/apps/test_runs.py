@@ -44,7 +44,7 @@ class Runs(CommandTest):
         summary = self.summary()
         self.assertIn("1 thread,", summary["device"])
         timed = [entry["calls"] for name, entry in summary["profile"].items() if name[:4] == "inv_"]
-        self.assertEqual(summary["counters"]["launches"], sum(timed))
+        self.assertEqual(summary["counters"]["kernels"], sum(timed))
 
     def test_profile_and_dry_run(self):
         done = self.inverse(*RUN, "--dry-run", sets=["mesh.refine=2"])

@@ -1,13 +1,14 @@
 // What stays on a card, and what crosses to the host. Without another card it runs on the emulated
 // one, on any number of ranks.
 #include "device/device.h"
+#include "krylov/updates.h"
 #include "linear/linear_solver.h"
 #include "support/problem.h"
 
 static InvContext *on_a_card(const char *host_rows) {
   InvContext *context = test_context();
   if (inv_device_is_host(context) && inv_context_set(context, "device", "emulated")) skip();
-  assert_ok(inv_context_set(context, "host_rows", host_rows));
+  if (host_rows) assert_ok(inv_context_set(context, "host_rows", host_rows));
   return context;
 }
 
@@ -20,16 +21,16 @@ static InvCounters take_counters(void) {
 }
 
 static void report(const char *what, InvCounters counters, int times) {
-  print_message("%s: %.0f launches, %.0f synchronizations, %.0f bytes copied\n", what,
-                (double)counters.launches / times, (double)counters.synchronizations / times,
-                (double)counters.copied_bytes / times);
+  print_message("%s: %.0f kernels, %.0f launches, %.1f waits, %.0f bytes copied\n", what,
+                (double)counters.kernels / times, (double)counters.launches / times,
+                (double)counters.synchronizations / times, (double)counters.copied_bytes / times);
 }
 
 // The state's levels have 4,225, 1,089, 289 and 81 rows, and the parameter has 1,089.
 static void a_hessian_action_copies_only_scalars_halos_and_the_small_level(void **state) {
   (void)state;
-  enum { SMALL_LEVEL = 81, HALO = 2 * 65 };
-  const size_t most = sizeof(double) * (on_a_card("81")->size == 1 ? SMALL_LEVEL : HALO);
+  enum { HALO = 2 * 65 };
+  const size_t most = on_a_card("81")->size == 1 ? sizeof(InvCgScalars) : sizeof(double) * HALO;
   const Problem problem =
       problem_create((ProblemText){.cells = 32, .settings = "solver.direct=false"});
   InvVector *direction = problem_parameter(&problem, "x * y"),
@@ -49,6 +50,27 @@ static void a_hessian_action_copies_only_scalars_halos_and_the_small_level(void 
   assert_int_equal(of_misfit.allocations + tight.allocations, 0);
   assert_in_range(of_misfit.largest_copy_bytes, 8, most);
   assert_in_range(tight.largest_copy_bytes, 8, most);
+}
+
+// Six levels, as the benchmark has on 64^3 cells: order 2, and order 1 on 128 to 8 cells a side.
+static void an_action_on_six_levels_takes_few_launches_and_waits(void **state) {
+  (void)state;
+  if (on_a_card(NULL)->size > 1) skip();
+  const Problem problem =
+      problem_create((ProblemText){.cells = 128, .settings = "solver.tolerance=1e-4"});
+  InvVector *direction = problem_parameter(&problem, "x * y"),
+            *product = problem_parameter(&problem, NULL);
+  assert_ok(inv_model_solve(problem.model, problem.parameter));
+  for (int action = 0; action < 3;
+       action++) { // the first two choose the blocks' precision and store them
+    take_counters();
+    assert_ok(
+        inv_model_apply_misfit_hessian(problem.model, INV_HESSIAN_FULL, 1e-6, direction, product));
+  }
+  const InvCounters counters = take_counters();
+  report("a Hessian action on six levels", counters, 1);
+  assert_in_range(counters.launches, 1, 200);
+  assert_in_range(counters.synchronizations, 1, 8);
 }
 
 // Solves for a known random state, and gives what the last of two such solves took.
@@ -83,16 +105,38 @@ static InvCounters solve(ProblemText text, const char *method, InvTranspose tran
 
 #define DIFFUSION "exp(2 * sin(4 * x) * y) * inner(grad(u), grad(p))"
 
-// Beside the level on the host, three reductions wait for the card.
-static void an_iteration_waits_five_times(void **state) {
+// A lone GPU waits for the right-hand side's norm, and looks at the residual once or twice.
+static void a_solve_waits_three_times(void **state) {
   (void)state;
   const InvContext *context = on_a_card("81");
   int iterations;
   const InvCounters counters =
       solve((ProblemText){.cells = 32, .domain = DIFFUSION}, "multigrid", INV_PLAIN, &iterations);
   report("an iteration on three levels", counters, iterations);
-  if (context->size == 1)
-    assert_in_range(counters.synchronizations, iterations, 5 * (iterations + 1));
+  if (context->size == 1) assert_in_range(counters.synchronizations, 2, 3);
+}
+
+// Levels that were left as they are would not converge within the limit of iterations.
+static void algebraic_levels_are_renewed_until_the_matrix_drifts(void **state) {
+  (void)state;
+  if (on_a_card(NULL)->size > 1) skip();
+  const ProblemText text = {"triangle", 41, 1,
+                            .settings =
+                                "solver.method=amg;solver.fallback=false;solver.max_iterations=30"};
+  const Problem problem = problem_without_data(text);
+  const struct {
+    const char *m;
+    int set_ups, renewals;
+  } steps[] = {{"0", 1, 0},
+               {"9 + 5 * x * y", 1, 1},
+               {"-6 * x", 1, 2},
+               {"3 * sin(40 * x) * sin(50 * y)", 2, 2}};
+  for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
+    InvVector *m = problem_parameter(&problem, steps[i].m);
+    assert_ok(inv_model_solve(problem.model, m));
+    assert_int_equal(stage_calls("amg set-up"), steps[i].set_ups);
+    assert_int_equal(stage_calls("amg renewal"), steps[i].renewals);
+  }
 }
 
 static void algebraic_levels_cycle_on_the_card(void **state) {
@@ -125,6 +169,8 @@ static void strong_advection_is_left_to_the_host(void **state) {
 }
 
 INV_TEST_MAIN(cmocka_unit_test(a_hessian_action_copies_only_scalars_halos_and_the_small_level),
-              cmocka_unit_test(an_iteration_waits_five_times),
+              cmocka_unit_test(an_action_on_six_levels_takes_few_launches_and_waits),
+              cmocka_unit_test(a_solve_waits_three_times),
+              cmocka_unit_test(algebraic_levels_are_renewed_until_the_matrix_drifts),
               cmocka_unit_test(algebraic_levels_cycle_on_the_card),
               cmocka_unit_test(strong_advection_is_left_to_the_host))

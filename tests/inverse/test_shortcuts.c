@@ -88,7 +88,8 @@ static void single_precision_serves_only_where_the_solves_bear_it(void **state) 
 
 static void blocks_are_stored_where_they_pay_and_fit(void **state) {
   (void)state;
-  assert_false(compare_with_unstored((ProblemText){0}, false, 1e-10));
+  assert_int_equal(compare_with_unstored((ProblemText){0}, false, 1e-10),
+                   !inv_device_is_host(test_context()));
   assert_true(compare_with_unstored((ProblemText){0}, true, 1e-10));
   // Room for the first block alone.
   const ProblemText tight = {.cells = 16, .settings = "solver.hessian_memory=1.5e5"};

@@ -205,6 +205,40 @@ CONFORMANCE(lanes_agree_with_the_c_library) {
   }
 }
 
+// Each turn differs from the one before in an argument, in a count, in a wait, or not at all.
+CONFORMANCE(a_graph_does_what_its_launches_would) {
+  enum { COUNT = 300, LAUNCHES = 6, TURNS = 12 };
+  InvVector *y[] = {array(target, COUNT, NULL), array(target, COUNT, NULL)};
+  double expected[2][COUNT] = {{0}};
+  for (int turn = 0; turn < TURNS; ++turn) {
+    const int which = turn % 4 == 3, count = turn == 9 ? COUNT / 2 : COUNT;
+    const Probe probe = {.y = y[which]->data};
+    inv_device_begin_graph(target.context);
+    for (int launch = 0; launch < LAUNCHES; ++launch) {
+      inv_parallel_for(target.context, INV_KERNEL(probe_count, target.precision), &probe, count);
+      for (int i = 0; i < count; ++i) expected[which][i] += i + 1;
+      if (turn == 5) assert_near(array_read(target.pool, y[which])[0], expected[which][0], 0);
+    }
+    assert_ok(inv_device_end_graph(target.context, INV_SUCCESS));
+  }
+  for (int which = 0; which < 2; ++which)
+    assert_memory_equal(array_read(target.pool, y[which]), expected[which], sizeof expected[which]);
+}
+
+// More than the pinned room that they pass through.
+CONFORMANCE(an_upload_is_done_with_the_hosts_memory) {
+  enum { COUNT = 5000, UPLOADS = 70 };
+  double *values = array_random(target.pool, COUNT), *on_device[UPLOADS];
+  for (int upload = 0; upload < UPLOADS; ++upload) {
+    values[COUNT - 1] = upload;
+    assert_ok(INV_UPLOAD(target.pool, COUNT, values, &on_device[upload]));
+  }
+  for (int upload = 0; upload < UPLOADS; ++upload) {
+    inv_copy_to_host(target.context, values, on_device[upload], COUNT * sizeof *values);
+    assert_near(values[COUNT - 1], upload, 0);
+  }
+}
+
 CONFORMANCE(scratch_beyond_the_reserve_is_an_error) {
   inv_parallel_teams(target.context, INV_KERNEL(probe_reverse, target.precision), &(Probe){0},
                      (InvLeague){1, 1, 1, NULL});
@@ -218,4 +252,6 @@ INV_TEST_MAIN(cmocka_unit_test(a_loop_visits_each_index_once),
               cmocka_unit_test(a_scatter_adds_at_repeated_indices),
               cmocka_unit_test(a_deterministic_run_has_the_same_bits_at_any_thread_count),
               cmocka_unit_test(lanes_agree_with_the_c_library),
+              cmocka_unit_test(a_graph_does_what_its_launches_would),
+              cmocka_unit_test(an_upload_is_done_with_the_hosts_memory),
               cmocka_unit_test(scratch_beyond_the_reserve_is_an_error))

@@ -126,8 +126,8 @@ static void a_full_card_and_a_wrong_copy_are_errors(void **state) {
   double *array = NULL;
   double values[2] = {0};
   const double room = inv_device_free_bytes(context);
-  assert_ok(INV_NEW_DEVICE(test_pool(), 1 << 17, &array));
-  assert_near(room - inv_device_free_bytes(context), (double)(8 << 17) / context->size, 64);
+  assert_ok(INV_NEW_DEVICE(test_pool(), 1 << 18, &array)); // too large for a slab
+  assert_near(room - inv_device_free_bytes(context), (double)(8 << 18) / context->size, 64);
   assert_fails(INV_NEW_DEVICE(test_pool(), 1LL << 36, &array), INV_ERROR_MEMORY, "is full");
   inv_copy_to_host(context, &values[0], &values[1], sizeof *values);
   assert_fails(inv_agree(context, INV_SUCCESS), INV_ERROR_DEVICE, "direction");
@@ -147,6 +147,31 @@ static void algebra_allocates_nothing_and_copies_only_scalars(void **state) {
   assert_true(counter("peak_bytes") >= 8000);
 }
 
+static void launches_that_come_again_are_one_graph(void **state) {
+  enum { LAUNCHES = 5 };
+  InvContext *context = emulated(state);
+  const Probe probe = {.y = array_create(test_pool(), INV_DOUBLE, 1, NULL)->data};
+  for (int turn = 0; turn < 3; ++turn) {
+    const double launches = counter("launches"), kernels = counter("kernels");
+    inv_device_begin_graph(context);
+    for (int i = 0; i < LAUNCHES; ++i) inv_parallel_for(context, &probe_count_double, &probe, 1);
+    assert_ok(inv_device_end_graph(context, INV_SUCCESS));
+    assert_near(counter("launches") - launches, turn ? 1 : LAUNCHES, 0);
+    assert_near(counter("kernels") - kernels, LAUNCHES, 0);
+  }
+}
+
+static void a_stage_is_timed_to_the_end_of_its_launches(void **state) {
+  InvContext *context = emulated(state);
+  double seen_by_host = 0;
+#ifdef INV_CHECK_ADDRESSES
+  skip();
+#endif
+  inv_parallel_for(context, &probe_count_double, &(Probe){.y = &seen_by_host}, 1);
+  inv_timer_add_finished(context, "a stage", inv_clock());
+  assert_near(seen_by_host, 1, 0);
+}
+
 static void the_device_cannot_change_under_an_object(void **state) {
   InvContext *context = emulated(state);
   array_create(test_pool(), INV_DOUBLE, 1, NULL);
@@ -162,4 +187,6 @@ INV_TEST_MAIN(cmocka_unit_test(a_host_read_faults),
               cmocka_unit_test(freed_memory_is_recycled_and_new_memory_is_nan),
               cmocka_unit_test(a_full_card_and_a_wrong_copy_are_errors),
               cmocka_unit_test(algebra_allocates_nothing_and_copies_only_scalars),
+              cmocka_unit_test(launches_that_come_again_are_one_graph),
+              cmocka_unit_test(a_stage_is_timed_to_the_end_of_its_launches),
               cmocka_unit_test(the_device_cannot_change_under_an_object))

@@ -36,11 +36,10 @@ static void check(InvTransfer transfer, const InvFields *coarse, const InvFields
   assert_near(relative_distance(prolonged, 1, polynomials(fine, coarse)), 0, 1e-14);
 
   InvVector *x = noise_vector(coarse, 1, 2), *b = noise_vector(fine, 1, 3);
-  InvVector *product = noise_vector(fine, 1, 4);
   inv_vector_zero(prolonged);
   transfer.prolong(transfer.self, x, prolonged);
-  const double expected = inv_vector_dot(prolonged, b) - inv_vector_dot(prolonged, product);
-  transfer.restrict_residual(transfer.self, b, product, restricted);
+  const double expected = -2 * inv_vector_dot(prolonged, b);
+  transfer.restrict_residual(transfer.self, -2, b, restricted);
   assert_near(inv_vector_dot(restricted, x), expected, 1e-11);
 }
 

@@ -28,7 +28,9 @@ foreach(variant baseline avx2 avx512)
   math(EXPR bit "2 * ${bit}")
 endforeach()
 
-set(definitions INV_VERSION="${PROJECT_VERSION}" INV_DEPENDENCY_VERSIONS=${versions}
+list(JOIN INV_HIP_ARCHITECTURES "," processors)
+set(definitions INV_VERSION="${PROJECT_VERSION}" INV_HIP_PROCESSORS="${processors}"
+    INV_DEPENDENCY_VERSIONS=${versions}
     INV_BUILT_INSTRUCTION_SETS=${built})
 if(emulated IN_LIST INV_VARIANTS)
   list(APPEND definitions INV_BUILT_EMULATED=1)

@@ -2,8 +2,31 @@
 # Debian's layout. By default one is built wherever a working compiler is found.
 find_program(INV_CUDA_COMPILER nvcc HINTS /usr/local/cuda/bin)
 find_program(INV_HIP_COMPILER hipcc HINTS /opt/rocm/bin)
-set(INV_CUDA_ARCHITECTURES "80;90" CACHE STRING "CUDA's compute capabilities, the oldest first")
-set(INV_HIP_ARCHITECTURES "gfx90a" CACHE STRING "HIP's processors")
+
+# Sets `result` to the matches of `pattern` in a command's output, or to `otherwise` if there are none.
+function(inv_ask_architectures result pattern otherwise)
+  execute_process(COMMAND ${ARGN} OUTPUT_VARIABLE answer RESULT_VARIABLE failed ERROR_QUIET)
+  string(REGEX MATCHALL "${pattern}" found "${answer}")
+  if(failed OR NOT found)
+    set(found ${otherwise})
+  endif()
+  list(TRANSFORM found REPLACE "\\." "")
+  list(REMOVE_DUPLICATES found)
+  list(SORT found COMPARE NATURAL)
+  set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
+# By default, the code is for the GPUs that are present.
+if(NOT DEFINED INV_CUDA_ARCHITECTURES)
+  inv_ask_architectures(found "[0-9]+\\.[0-9]" "75;80;90"
+                        nvidia-smi --query-gpu=compute_cap --format=csv,noheader)
+  set(INV_CUDA_ARCHITECTURES "${found}" CACHE STRING "CUDA's compute capabilities, the oldest first")
+endif()
+if(NOT DEFINED INV_HIP_ARCHITECTURES)
+  find_program(INV_HIP_ENUMERATOR rocm_agent_enumerator HINTS /opt/rocm/bin)
+  inv_ask_architectures(found "gfx[1-9][0-9a-f]+" gfx90a ${INV_HIP_ENUMERATOR})
+  set(INV_HIP_ARCHITECTURES "${found}" CACHE STRING "HIP's processors")
+endif()
 
 # No kernel uses anything that a later card added, so one PTX serves all, and those still to come.
 list(GET INV_CUDA_ARCHITECTURES 0 oldest)
@@ -26,7 +49,8 @@ if(NOT DEFINED INV_GPU_VENDORS)
                 ${INV_${VENDOR}_SOURCE_OPTIONS} -I${PROJECT_SOURCE_DIR}/portable
                 -c ${PROJECT_SOURCE_DIR}/portable/device/gpu/driver.cu -o /dev/null)
       if(failed)
-        message(STATUS "No ${vendor} plug-in: ${INV_${VENDOR}_COMPILER} cannot compile it")
+        message(STATUS "No ${vendor} plug-in: ${INV_${VENDOR}_COMPILER} cannot compile it for "
+                       "${INV_${VENDOR}_ARCHITECTURES}; see INV_${VENDOR}_ARCHITECTURES")
       else()
         list(APPEND working ${vendor})
       endif()
@@ -35,9 +59,9 @@ if(NOT DEFINED INV_GPU_VENDORS)
   set(INV_GPU_VENDORS "${working}" CACHE STRING "The GPU plug-ins to build: cuda, hip")
 endif()
 
-option(INV_GPU_REPORTS "Print the registers and the spills of each GPU kernel" OFF)
+option(INV_GPU_REPORTS "Print the registers and the spills of each GPU kernel, and keep its PTX" OFF)
 if(INV_GPU_REPORTS)
-  set(INV_CUDA_SOURCE_OPTIONS --resource-usage)
+  set(INV_CUDA_SOURCE_OPTIONS --resource-usage --keep --keep-dir=${PROJECT_BINARY_DIR}/kernels)
   list(APPEND INV_HIP_SOURCE_OPTIONS -Rpass-analysis=kernel-resource-usage)
 endif()
 

@@ -12,12 +12,12 @@
 enum { QUEUE_LENGTH = 128, ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
 static const size_t CARD_BYTES = (size_t)32 << 30;
 
-// A launch, or without a kernel a fill.
+// A launch. Without a kernel it is a copy, and without a source too it poisons memory.
 typedef struct {
   const InvKernel *kernel;
   InvGrid grid;
   void *to;
-  int byte;
+  const void *from;
   size_t bytes;
   _Alignas(max_align_t) char arguments[INV_MAX_ARGUMENT_BYTES];
 } Task;
@@ -48,12 +48,15 @@ static bool is_on_card(const Card *card, const void *address, size_t bytes) {
   return offset <= card->used && bytes <= card->used - offset;
 }
 
-// Leaves the memory open, for the caller to close.
-static void run_queue(Card *card) {
+static void drain(Card *card) {
+  if (!card->queued) return;
   allow_access(card, true);
   for (const Task *task = card->queue; task < card->queue + card->queued; ++task) {
     if (!task->kernel) {
-      memset(task->to, task->byte, task->bytes);
+      if (task->from)
+        memcpy(task->to, task->from, task->bytes);
+      else
+        memset(task->to, 0xFF, task->bytes); // NaN in either precision, and -1 as an index
       continue;
     }
     inv_watch_allow(INV_CARD_MEMORY, card->memory, card->used);
@@ -64,11 +67,6 @@ static void run_queue(Card *card) {
     if (cause) fail(card, task->kernel->label, cause);
   }
   card->queued = 0;
-}
-
-static void drain(Card *card) {
-  if (!card->queued) return;
-  run_queue(card);
   allow_access(card, false);
 }
 
@@ -82,6 +80,12 @@ static Task *add_task(Card *card, const InvKernel *kernel) {
 static const char *count_cards(int *count) {
   *count = 1;
   return INV_BUILT_EMULATED ? NULL : "this build leaves it out";
+}
+
+static const char *identify(int index, InvGpuIdentity *identity) {
+  (void)index;
+  *identity = (InvGpuIdentity){.name = "on the host"};
+  return NULL;
 }
 
 static void close_card(void *self) {
@@ -132,26 +136,24 @@ static size_t free_bytes(void *self) {
   return CARD_BYTES - HUGE_PAGE - ((const Card *)self)->used;
 }
 
+static void add_copy(Card *card, void *to, const void *from, size_t bytes) {
+  Task *task = add_task(card, NULL);
+  task->to = to;
+  task->from = from;
+  task->bytes = bytes;
+}
+
 static void copy(void *self, void *to, const void *from, size_t bytes, bool to_host) {
   Card *card = self;
   if (!is_on_card(card, to_host ? from : to, bytes) || is_on_card(card, to_host ? to : from, 1)) {
     fail(card, "a copy", "its addresses do not match its direction");
     return;
   }
-  run_queue(card);
-  memcpy(to, from, bytes);
-  allow_access(card, false);
+  add_copy(card, to, from, bytes);
 }
 
-static void fill(void *self, void *to, int byte, size_t bytes) {
-  if (!is_on_card(self, to, bytes)) {
-    fail(self, "a fill", "its address is not on the card");
-    return;
-  }
-  Task *task = add_task(self, NULL);
-  task->to = to;
-  task->byte = byte;
-  task->bytes = bytes;
+static void poison(void *self, void *memory, size_t bytes) {
+  add_copy(self, memory, NULL, bytes);
 }
 
 static void launch(void *self, const InvKernel *kernel, const void *arguments,
@@ -159,6 +161,28 @@ static void launch(void *self, const InvKernel *kernel, const void *arguments,
   Task *task = add_task(self, kernel);
   task->grid = *grid;
   memcpy(task->arguments, arguments, kernel->argument_bytes);
+}
+
+typedef struct {
+  const InvLaunch *first, *end;
+} Graph;
+
+static void *capture(void *self, const InvLaunch *first, const InvLaunch *end) {
+  (void)self;
+  Graph *graph = malloc(sizeof *graph);
+  if (graph) *graph = (Graph){first, end};
+  return graph;
+}
+
+static void replay(void *self, void *object) {
+  const Graph *graph = object;
+  for (const InvLaunch *one = graph->first; one < graph->end; one = inv_launch_next(one))
+    launch(self, one->kernel, one + 1, &one->grid);
+}
+
+static void discard(void *self, void *graph) {
+  (void)self;
+  free(graph);
 }
 
 static const char *synchronize(void *self) {
@@ -169,5 +193,6 @@ static const char *synchronize(void *self) {
   return failed ? card->failure : NULL;
 }
 
-const InvDriver inv_emulated_driver = {count_cards, open_card, close_card, allocate, release,
-                                       free_bytes,  copy,      fill,       launch,   synchronize};
+const InvDriver inv_emulated_driver = {count_cards, identify,   open_card, close_card, allocate,
+                                       release,     free_bytes, copy,      poison,     launch,
+                                       capture,     replay,     discard,   synchronize};

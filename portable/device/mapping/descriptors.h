@@ -44,6 +44,9 @@
 #define INV_FOR_KERNEL(name, Arguments, body) INV_DESCRIBE(name, Arguments, INV_KERNEL_FOR, 0)
 #define INV_SUM_KERNEL(name, Arguments, body, n) INV_DESCRIBE(name, Arguments, INV_KERNEL_SUM, n)
 #define INV_MAX_KERNEL(name, Arguments, body) INV_DESCRIBE(name, Arguments, INV_KERNEL_MAX, 1)
-#define INV_TEAM_KERNEL(name, Arguments, body) INV_DESCRIBE(name, Arguments, INV_KERNEL_TEAM, 0)
+#define INV_BOUNDED_TEAM_KERNEL(name, Arguments, body, registers)                                  \
+  INV_DESCRIBE(name, Arguments, INV_KERNEL_TEAM, 0)
+#define INV_LARGE_TEAM_KERNEL(name, Arguments, body)                                               \
+  INV_DESCRIBE(name, Arguments, INV_KERNEL_LARGE_TEAM, 0)
 
 #endif

@@ -59,7 +59,7 @@ INV_DEVICE double inv_fold_strands(InvKernelKind kind, double *strands) {
 #define INV_MAX_KERNEL(name, Arguments, body)                                                      \
   INV_REDUCE_KERNEL(name, Arguments, INV_KERNEL_MAX, 1, terms[0] = body(&copy, at))
 
-#define INV_TEAM_KERNEL(name, Arguments, body)                                                     \
+#define INV_LARGE_TEAM_KERNEL(name, Arguments, body)                                               \
   INV_RANGE_ENTRY(name) {                                                                          \
     const Arguments copy = *(const Arguments *)given;                                              \
     for (int64_t cell = begin * INV_BATCH; cell < end * INV_BATCH; cell += INV_LANES) {            \
@@ -67,5 +67,7 @@ INV_DEVICE double inv_fold_strands(InvKernelKind kind, double *strands) {
       body(&copy, (InvTeam){(int32_t)((uint64_t)cell / INV_BATCH), offset, (lane *)work});         \
     }                                                                                              \
   }
+#define INV_BOUNDED_TEAM_KERNEL(name, Arguments, body, registers)                                  \
+  INV_LARGE_TEAM_KERNEL(name, Arguments, body)
 
 #endif

@@ -15,14 +15,18 @@ typedef struct {
 } InvTeam;
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared here
-#define INV_TEAM_FOR(team, i, n) for (int i = (team).member; i < (n); i += (team).members)
+#define INV_TEAM_FOR(team, i, n)                                                                   \
+  INV_KEEP_ROLLED                                                                                  \
+  for (int i = (team).member; i < (n); i += (team).members)
 
 #ifdef INV_GPU
 #define INV_UNROLL _Pragma("unroll")
+#define INV_KEEP_ROLLED _Pragma("unroll 1")
 #define INV_BLOCK_BARRIER(thread) __syncthreads()
 #define INV_ATOMIC_ADD(to, value) atomicAdd(to, value)
 #else
 #define INV_UNROLL
+#define INV_KEEP_ROLLED
 #define INV_BLOCK_BARRIER(thread) (thread)->wait((thread)->crew)
 #define INV_ATOMIC_ADD(to, value) inv_add_between_barriers(to, value)
 
@@ -36,6 +40,21 @@ __attribute__((no_sanitize("thread"))) static inline void inv_add_between_barrie
 // Teams of one have nothing to wait for, and only they share a block with other batches.
 INV_DEVICE void inv_team_barrier(InvTeam team) {
   if (team.members > 1) INV_BLOCK_BARRIER(team.thread);
+}
+
+INV_DEVICE lane inv_team_sum(InvTeam team, lane v, lane *work) {
+  if (team.member) work[team.member] = v;
+  inv_team_barrier(team);
+  for (int m = 1; !team.member && m < team.members; ++m) v += work[m];
+  return v;
+}
+
+// The turn is never negative, but the compiler cannot know that any more.
+INV_DEVICE int32_t inv_anew(int32_t value, int32_t turn) {
+#ifdef __CUDA_ARCH__
+  __asm__ volatile("" : "+r"(turn));
+#endif
+  return value + (turn >> 31);
 }
 
 INV_DEVICE lane inv_lane_splat(real value) {
@@ -61,6 +80,7 @@ INV_DEVICE void inv_lane_store(real *to, lane v) {
 }
 
 #define INV_KEEP_SCALAR (void)0
+#define INV_KEEP_IN_MEMORY __asm__ volatile("" ::: "memory")
 
 INV_DEVICE void inv_prefetch(const real *array, int64_t index) {
   (void)array;

@@ -17,10 +17,8 @@
 #endif
 
 #if INV_IS_SINGLE
-#define INV_BY_PRECISION(in_double, in_single) in_single
 typedef int32_t InvRealBits;
 #else
-#define INV_BY_PRECISION(in_double, in_single) in_double
 typedef int64_t InvRealBits;
 #endif
 
@@ -32,6 +30,8 @@ typedef int64_t InvRealBits;
 #endif
 
 #define INV_KEEP_SCALAR __asm__("")
+#define INV_KEEP_ROLLED
+#define INV_KEEP_IN_MEMORY (void)0
 
 #define INV_LANES_OF(type) __attribute__((vector_size(INV_LANES * sizeof(type))))
 typedef real lane INV_LANES_OF(real);
@@ -49,6 +49,16 @@ typedef struct {
 
 INV_DEVICE void inv_team_barrier(InvTeam team) {
   (void)team;
+}
+
+INV_DEVICE lane inv_team_sum(InvTeam team, lane v, const lane *work) {
+  (void)team, (void)work;
+  return v;
+}
+
+INV_DEVICE int32_t inv_anew(int32_t value, int32_t turn) {
+  (void)turn;
+  return value;
 }
 
 INV_DEVICE lane inv_lane_splat(real value) {

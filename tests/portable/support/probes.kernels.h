@@ -27,7 +27,7 @@ INV_DEVICE void reverse(const Probe *probe, InvTeam team) {
   INV_TEAM_FOR (team, i, probe->length)
     inv_lane_store((real *)probe->y + first + i * INV_BATCH, team.scratch[probe->length - 1 - i]);
 }
-INV_TEAM_KERNEL(probe_reverse, Probe, reverse)
+INV_LARGE_TEAM_KERNEL(probe_reverse, Probe, reverse)
 
 INV_DEVICE void scatter(const Probe *probe, InvTeam team) {
   const int32_t cell = team.batch * INV_BATCH + team.lane;

@@ -57,5 +57,5 @@ static InvStatus apply(void *self, InvTranspose transpose, const InvVector *x, I
 }
 
 InvOperator test_dense_operator(TestDense *matrix) {
-  return (InvOperator){apply, matrix};
+  return (InvOperator){apply, .self = matrix};
 }

@@ -1,0 +1,24 @@
+// The recurrence of conjugate gradients, for solves and for estimates of a spectrum. Iterations are
+// only launched, and the host learns how they went when it asks. All is collective.
+#ifndef INV_KRYLOV_RECURRENCE_H
+#define INV_KRYLOV_RECURRENCE_H
+
+#include "krylov/updates.h"
+#include "vector/operator.h"
+
+typedef struct {
+  InvOperator matrix, preconditioner;
+  InvCgScalars *scalars; // on the device
+  InvVector *x;          // or null; it lags one step behind the residual
+  InvVector *r, *p;
+  InvVector *image; // the preconditioned residual, and then A p
+} InvCgRecurrence;
+
+// From the residual in `r`, with the tolerances of InvCgScalars.
+void inv_cg_start(const InvCgRecurrence *cg, double tolerance, double rho_tolerance);
+// The first iteration `restarts`. Before any later one that does, x must take its last step.
+InvStatus inv_cg_iterate(const InvCgRecurrence *cg, bool restarts);
+// Waits for the iterations so far.
+InvCgScalars inv_cg_read(const InvCgRecurrence *cg);
+
+#endif
