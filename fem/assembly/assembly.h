@@ -42,5 +42,9 @@ InvStatus inv_parcsr_create_from_cells(InvPool *pool, const InvCellMatrices *mat
                                        InvParCsr **matrix);
 void inv_parcsr_fill(InvParCsr *matrix);
 HYPRE_ParCSRMatrix inv_parcsr_hypre(const InvParCsr *matrix);
+// In place of a fill, for a form in double precision and a hypre that can reach the device's
+// memory. The sums stay there, and `hypre` is a view of them that lives in `pool`. Make a new one
+// each time, since hypre keeps sorted copies of the values.
+InvStatus inv_parcsr_fill_on_device(InvPool *pool, InvParCsr *matrix, HYPRE_ParCSRMatrix *hypre);
 
 #endif

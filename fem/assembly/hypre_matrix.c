@@ -22,16 +22,17 @@ static void destroy(void *object) {
   hypre_ParCSRMatrixDestroy(matrix);
 }
 
-static void lend(hypre_CSRMatrix *matrix, const InvPatternBlock *block, double *values) {
+static void lend(hypre_CSRMatrix *matrix, const InvPatternBlock *block, double *values,
+                 HYPRE_MemoryLocation memory) {
   hypre_CSRMatrixI(matrix) = block->starts;
   hypre_CSRMatrixJ(matrix) = block->columns;
   hypre_CSRMatrixData(matrix) = values + block->first_slot;
-  hypre_CSRMatrixMemoryLocation(matrix) = HYPRE_MEMORY_HOST;
+  hypre_CSRMatrixMemoryLocation(matrix) = memory;
   hypre_CSRMatrixSetDataOwner(matrix, 0);
 }
 
 InvStatus inv_hypre_matrix_create(InvPool *pool, const InvPattern *pattern, double *values,
-                                  HYPRE_ParCSRMatrix *matrix) {
+                                  HYPRE_MemoryLocation memory, HYPRE_ParCSRMatrix *matrix) {
   InvContext *context = inv_pool_context(pool);
   const InvLayout *rows = pattern->rows->layout, *columns = pattern->columns->layout;
   HYPRE_BigInt row_range[] = {(HYPRE_BigInt)rows->first, (HYPRE_BigInt)(rows->first + rows->owned)};
@@ -43,10 +44,11 @@ InvStatus inv_hypre_matrix_create(InvPool *pool, const InvPattern *pattern, doub
   hypre_ParCSRMatrix *made = hypre_ParCSRMatrixCreate(
       context->comm, (HYPRE_BigInt)rows->global_size, (HYPRE_BigInt)columns->global_size, row_range,
       column_range, pattern->outer_count, pattern->diag.size, pattern->offd.size);
-  lend(hypre_ParCSRMatrixDiag(made), &pattern->diag, values);
-  lend(hypre_ParCSRMatrixOffd(made), &pattern->offd, values);
+  lend(hypre_ParCSRMatrixDiag(made), &pattern->diag, values, memory);
+  lend(hypre_ParCSRMatrixOffd(made), &pattern->offd, values, memory);
   hypre_ParCSRMatrixColMapOffd(made) = pattern->outer;
-  hypre_CSRMatrixSetRownnz(hypre_ParCSRMatrixOffd(made));
+  // Only the host's products skip the empty rows, and older releases find those on the host alone.
+  if (memory == HYPRE_MEMORY_HOST) hypre_CSRMatrixSetRownnz(hypre_ParCSRMatrixOffd(made));
   hypre_MatvecCommPkgCreate(made);
   *matrix = made;
   INV_TRY(inv_pool_defer(pool, destroy, made));

@@ -2,6 +2,7 @@
 
 #include "assembly/hypre_matrix.h"
 #include "assembly/plan_kernels.h"
+#include "exchange/indexed.h"
 
 static InvStatus start(InvPool *pool, InvPattern pattern, InvPrecision precision,
                        InvParCsr **matrix) {
@@ -9,7 +10,8 @@ static InvStatus start(InvPool *pool, InvPattern pattern, InvPrecision precision
   INV_TRY(inv_hypre_check_sizes(context, pattern.rows->layout->global_size,
                                 pattern.columns->layout->global_size));
   INV_TRY(INV_NEW(pool, 1, matrix));
-  **matrix = (InvParCsr){.context = context,
+  **matrix = (InvParCsr){.pool = pool,
+                         .context = context,
                          .pattern = pattern,
                          .unit_diagonal = pattern.essential_rows == pattern.essential_columns,
                          .precision = precision};
@@ -26,7 +28,8 @@ static InvStatus finish(InvPool *pool, InvParCsr *matrix) {
                                      &matrix->sums));
   else
     matrix->sums = matrix->rounded ? (void *)matrix->rounded : (void *)matrix->values;
-  return inv_hypre_matrix_create(pool, &matrix->pattern, matrix->values, &matrix->hypre);
+  return inv_hypre_matrix_create(pool, &matrix->pattern, matrix->values, HYPRE_MEMORY_HOST,
+                                 &matrix->hypre);
 }
 
 static InvStatus create(InvPool *pool, const InvBilinear *bilinear, InvPattern pattern,
@@ -122,8 +125,7 @@ static void bring_to_host(InvParCsr *matrix) {
     matrix->values[slot] = matrix->rounded[slot];
 }
 
-void inv_parcsr_fill(InvParCsr *matrix) {
-  const double started = inv_clock();
+static void sum_pieces(const InvParCsr *matrix) {
   const InvPattern *pattern = &matrix->pattern;
   for (int32_t r = 0; r < pattern->unclaimed_count; r++) {
     const InvSlotRun run = pattern->unclaimed[r];
@@ -132,6 +134,12 @@ void inv_parcsr_fill(InvParCsr *matrix) {
   }
   for (int m = 0; m < pattern->map_count; m++) add_piece(matrix, m);
   inv_star_accumulate(pattern->exchange, matrix->precision, matrix->sums, matrix->sums);
+}
+
+void inv_parcsr_fill(InvParCsr *matrix) {
+  const double started = inv_clock();
+  const InvPattern *pattern = &matrix->pattern;
+  sum_pieces(matrix);
   bring_to_host(matrix);
   for (int32_t e = 0; matrix->unit_diagonal && e < pattern->essential_count; e++)
     matrix->values[pattern->essential_slots[e]] = 1;
@@ -140,4 +148,39 @@ void inv_parcsr_fill(InvParCsr *matrix) {
 
 HYPRE_ParCSRMatrix inv_parcsr_hypre(const InvParCsr *matrix) {
   return matrix->hypre;
+}
+
+static InvStatus upload_block(InvPool *pool, int32_t rows, const InvPatternBlock *block,
+                              InvPatternBlock *copy) {
+  INV_TRY(INV_UPLOAD(pool, rows + 1, block->starts, &copy->starts));
+  return INV_UPLOAD(pool, block->size, block->columns, &copy->columns);
+}
+
+static InvStatus upload_pattern(InvParCsr *matrix) {
+  InvPool *pool = matrix->pool;
+  const InvPattern *pattern = &matrix->pattern;
+  InvPattern *copy = &matrix->device_pattern;
+  double *ones;
+  *copy = *pattern;
+  INV_TRY(upload_block(pool, pattern->rows->layout->owned, &pattern->diag, &copy->diag));
+  INV_TRY(upload_block(pool, pattern->rows->layout->owned, &pattern->offd, &copy->offd));
+  INV_TRY(
+      INV_UPLOAD(pool, pattern->essential_count, pattern->essential_slots, &copy->essential_slots));
+  INV_TRY(INV_NEW(pool, pattern->essential_count, &ones));
+  for (int32_t e = 0; e < pattern->essential_count; e++) ones[e] = 1;
+  return INV_UPLOAD(pool, pattern->essential_count, ones, &matrix->ones);
+}
+
+InvStatus inv_parcsr_fill_on_device(InvPool *pool, InvParCsr *matrix, HYPRE_ParCSRMatrix *hypre) {
+  InvContext *context = matrix->context;
+  const InvPattern *pattern = &matrix->device_pattern;
+  if (!matrix->has_device_pattern) INV_TRY(inv_agree(context, upload_pattern(matrix)));
+  matrix->has_device_pattern = true;
+  sum_pieces(matrix);
+  if (matrix->unit_diagonal)
+    inv_parallel_for(context, &inv_indexed_move_double,
+                     &(InvMove){matrix->sums, pattern->essential_slots, matrix->ones, NULL},
+                     pattern->essential_count);
+  return inv_hypre_matrix_create(pool, pattern, matrix->sums, inv_hypre_device_memory(context),
+                                 hypre);
 }

@@ -6,6 +6,7 @@
 #include "assembly/pattern.h"
 
 struct InvParCsr {
+  InvPool *pool;
   InvContext *context;
   InvPattern pattern;
   bool unit_diagonal; // in the essential rows
@@ -19,6 +20,11 @@ struct InvParCsr {
   void *sums;             // on the device; `values` itself where it can be
   float *rounded;         // single-precision sums on their way to the host
   double *values;
+
+  // For hypre on the device, once `has_device_pattern`.
+  bool has_device_pattern;
+  InvPattern device_pattern; // with its two blocks and its essential slots there
+  const double *ones;        // one for each of those slots
 };
 
 #endif

@@ -77,11 +77,20 @@ static void destroy_vector(void *vector) {
   hypre_ParVectorDestroy(vector);
 }
 
-InvStatus inv_hypre_vector_create(InvPool *pool, hypre_ParCSRMatrix *matrix,
-                                  hypre_ParVector **vector) {
+// hypre allocates the values if it finds none.
+InvStatus inv_hypre_vector_lend(InvPool *pool, hypre_ParCSRMatrix *matrix, double *values,
+                                HYPRE_MemoryLocation memory, hypre_ParVector **vector) {
   *vector =
       hypre_ParVectorCreate(hypre_ParCSRMatrixComm(matrix), hypre_ParCSRMatrixGlobalNumRows(matrix),
                             hypre_ParCSRMatrixRowStarts(matrix));
-  hypre_ParVectorInitialize_v2(*vector, HYPRE_MEMORY_HOST);
+  hypre_Vector *own = hypre_ParVectorLocalVector(*vector);
+  hypre_VectorData(own) = values;
+  hypre_ParVectorInitialize_v2(*vector, memory);
+  hypre_VectorOwnsData(own) = !values;
   return inv_pool_defer(pool, destroy_vector, *vector);
+}
+
+InvStatus inv_hypre_vector_create(InvPool *pool, hypre_ParCSRMatrix *matrix,
+                                  hypre_ParVector **vector) {
+  return inv_hypre_vector_lend(pool, matrix, NULL, HYPRE_MEMORY_HOST, vector);
 }

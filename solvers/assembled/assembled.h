@@ -41,6 +41,9 @@ void inv_assembled_get_rows(const InvAssembled *matrix, int32_t *lengths, int32_
 // A vector for a matrix's rows, which goes with the pool. Not collective.
 InvStatus inv_hypre_vector_create(InvPool *pool, hypre_ParCSRMatrix *matrix,
                                   hypre_ParVector **vector);
+// The same over an array in `memory`, which stays the caller's.
+InvStatus inv_hypre_vector_lend(InvPool *pool, hypre_ParCSRMatrix *matrix, double *values,
+                                HYPRE_MemoryLocation memory, hypre_ParVector **vector);
 
 // How a number of items for each rank lie in one array, as MPI wants to know.
 typedef struct {

@@ -64,6 +64,21 @@ static InvStatus create_amg(InvPool *pool, InvSystem *system, void **self) {
   return inv_hypre_vector_create(pool, method->matrix.hypre, &method->out);
 }
 
+static InvStatus create_resident_amg(InvPool *pool, InvSystem *system, void **self) {
+  INV_TRY(assemble(pool, system, self));
+  Assembled *method = *self;
+  INV_TRY(inv_resident_amg_create(pool, method->parcsr, system->fields, system->settings->amg,
+                                  &method->solver));
+  method->krylov = inv_method_krylov(pool, &system->exact, method->solver.op);
+  return INV_SUCCESS;
+}
+
+static InvStatus update_resident_amg(void *self) {
+  Assembled *method = self;
+  INV_TRY(inv_stored_form_refresh(&method->system->exact));
+  return inv_matrix_solver_update(method->solver);
+}
+
 static InvStatus solve_amg(void *self, InvSolve *solve) {
   Assembled *method = self;
   return inv_method_iterate(method->system, &method->krylov, solve);
@@ -110,5 +125,8 @@ static const InvMatrixSolver *find_inverse(const void *self, double tolerance) {
 }
 
 const InvMethod inv_method_amg = {"algebraic multigrid", create_amg, update, .solve = solve_amg};
+const InvMethod inv_method_resident_amg = {"hypre's algebraic multigrid on the GPU",
+                                           create_resident_amg, update_resident_amg,
+                                           .solve = solve_amg};
 const InvMethod inv_method_direct = {"the direct solver", create_direct, update, solve_direct,
                                      find_inverse};

@@ -17,7 +17,7 @@ typedef struct {
 } InvMethod;
 
 extern const InvMethod inv_method_mixed_multigrid, inv_method_double_multigrid, inv_method_amg,
-    inv_method_direct, inv_method_jacobi;
+    inv_method_resident_amg, inv_method_direct, inv_method_jacobi;
 
 enum { INV_MOST_METHODS = 4 };
 

@@ -1,6 +1,7 @@
 // What `auto` chooses, and what each method falls back to.
 #include <math.h>
 
+#include "assembly/hypre.h"
 #include "direct/direct.h"
 #include "linear/method.h"
 #include "multigrid/skew.h"
@@ -90,6 +91,13 @@ static InvStatus check_method(const InvSystem *system, InvMethodChoice method) {
   return fault ? INV_FAIL(system->context, INV_ERROR_INPUT, "%s", fault) : INV_SUCCESS;
 }
 
+// hypre cannot transpose its cycle, and a null space is removed from the matrix on the host.
+static bool suits_resident_amg(const InvSystem *system) {
+  return system->settings->method == INV_METHOD_AMG && inv_hypre_is_for_device(system->context) &&
+         system->settings->amg.smoother != INV_AMG_ILU && system->exact.bilinear->symmetric &&
+         !system->any_floats;
+}
+
 InvStatus inv_plan_choose(InvSystem *system, InvMethodPlan *plan) {
   const InvSolverSettings *settings = system->settings;
   InvMethodChoice method = settings->method;
@@ -103,6 +111,7 @@ InvStatus inv_plan_choose(InvSystem *system, InvMethodPlan *plan) {
     plan->methods[plan->count++] = &inv_method_double_multigrid;
   }
   if (method == INV_METHOD_JACOBI) plan->methods[plan->count++] = &inv_method_jacobi;
+  if (suits_resident_amg(system)) plan->methods[plan->count++] = &inv_method_resident_amg;
   if (method != INV_METHOD_DIRECT) plan->methods[plan->count++] = &inv_method_amg;
   if (method == INV_METHOD_DIRECT ||
       (settings->direct != INV_DIRECT_NEVER &&

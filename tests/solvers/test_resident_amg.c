@@ -1,0 +1,54 @@
+// hypre's cycle on a matrix that stays in the device's memory. A CPU's memory is one that any hypre
+// reaches, so this runs there too.
+#include "amg/amg.h"
+#include "assembly/hypre.h"
+#include "form/product.h"
+#include "krylov/krylov.h"
+#include "pde/pde.h"
+#include "support/bent_box.h"
+#include "support/suite.h"
+
+static void solve_at_two_coefficients(int components) {
+  InvPool *pool = test_pool();
+  InvPde *pde = bent_box_pde("triangle", (int64_t[]){30, 20, 0}, BOX_ALIGNED);
+  InvIntegral *residual;
+  InvBilinear *bilinear;
+  InvParCsr *parcsr;
+  InvMatrixSolver amg;
+  assert_ok(inv_pde_add_state(pde, "u", "p", 1, components));
+  assert_ok(inv_pde_add_parameter(pde, "m", 1));
+  assert_ok(inv_pde_add_domain_term(pde, "exp(m) * inner(grad(u), grad(p))", NULL));
+  assert_ok(inv_pde_set_dirichlet(pde, "u", "1", components == 1 ? "0" : "[0, 0]"));
+  assert_ok(inv_pde_close(pde));
+  assert_ok(inv_pde_get_residual(pde, 0, &residual));
+  assert_ok(inv_bilinear_create(pool, residual,
+                                (InvBilinearSettings){INV_SLOT_ADJOINT, .columns = INV_SLOT_STATE},
+                                &bilinear));
+  const InvFields *fields = bilinear->rows;
+  assert_ok(inv_parcsr_create(pool, bilinear, &pde->essential, &pde->essential, &parcsr));
+  assert_ok(inv_resident_amg_create(pool, parcsr, fields, inv_amg_default_options(), &amg));
+  InvKrylov krylov = {pool, fields->layout, .preconditioner = amg.op, .scale = 1,
+                      .max_iterations = 40};
+  assert_ok(inv_product_create(pool, bilinear, fields, fields, &pde->essential, &krylov.matrix));
+
+  InvVector *m = noise_vector(pde->signature.parameter, 0, 0), *truth = noise_vector(fields, 1, 1);
+  InvVector *b = noise_vector(fields, 0, 0), *x = noise_vector(fields, 0, 0);
+  inv_vector_zero_at(truth, &pde->essential);
+  for (int turn = 0; turn < 2; turn++) {
+    assert_ok(inv_pde_interpolate(pde, "m", turn ? "4 * sin(5 * x) * y" : "0", m));
+    assert_ok(inv_bilinear_update(bilinear, &(InvArguments){.vectors[INV_SLOT_PARAMETER] = m}));
+    assert_ok(inv_matrix_solver_update(amg));
+    assert_ok(inv_operator_apply(krylov.matrix, INV_PLAIN, truth, b));
+    assert_ok(inv_krylov_cg(
+        &krylov, &(InvSolve){.tolerance = 1e-10, .b = b, .b_norm = inv_vector_norm(b), .x = x}));
+    assert_near(relative_distance(x, 1, truth), 0, 1e-7);
+  }
+}
+
+static void a_refilled_matrix_preconditions_its_own_product(void **state) {
+  if (!inv_device_is_host(*state) && !inv_hypre_is_for_device(*state)) skip();
+  solve_at_two_coefficients(1);
+  solve_at_two_coefficients(2);
+}
+
+INV_TEST_MAIN(cmocka_unit_test(a_refilled_matrix_preconditions_its_own_product))
