@@ -39,7 +39,9 @@ InvStatus inv_vector_create_public(const InvLayout *layout, InvVector **vector) 
   InvStatus status = inv_pool_create(layout->context, &own);
   if (!status) status = inv_pool_keep(own, layout->pool);
   if (!status) status = fill_vector(own, layout, INV_DOUBLE, vector);
-  return agree_on_vector(layout->context, status, own, vector);
+  INV_TRY(agree_on_vector(layout->context, status, own, vector));
+  inv_device_synchronize(layout->context); // the application may use it from a stream of its own
+  return INV_SUCCESS;
 }
 
 static InvStatus create_plain(InvPool *pool, int64_t owned, InvVector **vector) {
