@@ -1,5 +1,6 @@
 #include "core/context.h"
 
+#include <omp.h>
 #include <stdlib.h>
 
 #include "device/device.h"
@@ -70,7 +71,10 @@ InvStatus inv_context_create(MPI_Comm comm, InvContext **context) {
   MPI_Comm_rank(comm, &created->rank);
   MPI_Comm_size(comm, &created->size);
   // Its threads would compete with ours and with other ranks, and our dense matrices are small.
+  // A build of it for OpenMP sets OpenMP's own count too, which is ours and the application's.
+  const int threads = omp_get_max_threads();
   if (openblas_set_num_threads) openblas_set_num_threads(1);
+  omp_set_num_threads(threads);
   const InvStatus status = inv_agree(created, inv_device_start(created));
   if (status) inv_context_destroy(&created);
   *context = created;

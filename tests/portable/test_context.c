@@ -1,5 +1,6 @@
 // Errors, settings, text, reports, timers and the log.
 #include <math.h>
+#include <omp.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -130,7 +131,25 @@ static void an_absent_device_lists_those_present(void **state) {
   assert_non_null(strstr(inv_context_device(context), "serial, 1 thread"));
 }
 
-INV_TEST_MAIN(cmocka_unit_test(ranks_agree_on_the_lowest_failure),
+// Does what a build of OpenBLAS for OpenMP does.
+void openblas_set_num_threads(int threads);
+void openblas_set_num_threads(int threads) {
+  omp_set_num_threads(threads);
+}
+
+static void quieting_the_blas_leaves_openmp_its_threads(void **state) {
+  (void)state;
+  const int before = omp_get_max_threads();
+  InvContext *context = NULL;
+  omp_set_num_threads(5);
+  assert_ok(inv_context_create(MPI_COMM_WORLD, &context));
+  assert_int_equal(omp_get_max_threads(), 5);
+  inv_context_destroy(&context);
+  omp_set_num_threads(before);
+}
+
+INV_TEST_MAIN(cmocka_unit_test(quieting_the_blas_leaves_openmp_its_threads),
+              cmocka_unit_test(ranks_agree_on_the_lowest_failure),
               cmocka_unit_test(settings_take_good_values_and_explain_bad_ones),
               cmocka_unit_test(a_long_list_of_names_fits_its_buffer),
               cmocka_unit_test(a_report_keeps_its_order_and_outlives_its_context),
