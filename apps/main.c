@@ -32,6 +32,23 @@ static void spare_lone_process(void) {
   setenv("OMPI_MCA_btl", "self", 0);
 }
 
+// Another MPI's launcher starts processes that each think themselves alone, and would all write to
+// one folder.
+static InvStatus check_launcher(App *app) {
+  static const char *const SIZES[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+  for (int i = 0; app->size == 1 && i < COUNT_OF(SIZES); i++) {
+    const char *size = getenv(SIZES[i]);
+    if (!size) continue;
+    if (strtol(size, NULL, 10) <= 1) break; // the innermost launcher meant it so
+    return BAD_INPUT(app,
+                     "the launcher started %s processes, but MPI sees this one alone; use the "
+                     "mpirun of the MPI that inverse was built with, or srun --mpi=pmix. To run "
+                     "separate cases side by side, unset %s",
+                     size, SIZES[i]);
+  }
+  return INV_SUCCESS;
+}
+
 static void log_line(InvLogLevel level, const char *line, void *user) {
   App *app = user;
   if (level == INV_LOG_WARNING)
@@ -87,6 +104,7 @@ static InvStatus dispatch(App *app, int count, const char *const *arguments) {
     print_list(app, "devices", inv_device_name);
     return INV_SUCCESS;
   }
+  TRY(check_launcher(app));
   app->quiet = options.quiet;
   app->verbose = options.verbose;
   const InvStatus status = inv_context_create(app->comm, &app->context);
