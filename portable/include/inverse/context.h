@@ -43,7 +43,8 @@ INV_API void inv_context_destroy(InvContext **context);
 /// - `threads`: for each rank of the `openmp` device. The default is `OMP_NUM_THREADS`, or else
 ///   this rank's share of the node's cores.
 /// - `simd`: `auto` (the default), `baseline`, `avx2` or `avx512`.
-/// - `host_rows` (2000): a card leaves multigrid levels of up to this many rows a rank to the host.
+/// - `host_rows` (200 on one rank, else 2000): a GPU's multigrid cycle ends at the first level
+///   that has no more rows than this a rank.
 /// - `gpu_aware_mpi`: `true` gives MPI the card's own buffers.
 /// - `time_kernels`: `true` waits for each kernel and adds its time to the profile.
 INV_API InvStatus inv_context_set(InvContext *context, const char *name, const char *value);

@@ -21,8 +21,9 @@ INV_API const char *inv_report_name(const InvReport *report, int index);
 /// Collective. For each stage that the first rank has timed: its calls there, the seconds on the
 /// slowest rank, and the ratio of those to the ranks' mean. The longest comes first.
 INV_API InvStatus inv_context_get_profile(InvContext *context, InvReport **report);
-/// Collective. The device's `launches`, `synchronizations`, `allocations`, `copies`,
-/// `copied_bytes`, `largest_copy_bytes` and `peak_bytes` so far, each on the rank with the most.
+/// Collective. The device's `kernels`, `launches`, `synchronizations`, `allocations`, `copies`,
+/// `copied_bytes`, `largest_copy_bytes` and `peak_bytes` so far, each on the rank with the most. A
+/// GPU's replay of a graph is one launch of many kernels.
 INV_API InvStatus inv_context_get_counters(InvContext *context, InvReport **report);
 /// Collective. Arrays with an entry for each rank: the `messages` and `message_bytes` that it has
 /// sent to neighbours, the `reductions` of its iterations, and its `waiting_seconds` in both.
