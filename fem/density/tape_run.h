@@ -98,10 +98,9 @@ INV_DEVICE void inv_tape_strided(InvTeam team, InvOperands o, int operation) {
 // The common mixes have loops of their own. The compiler puts uniform factors first.
 INV_DEVICE void inv_tape_common(InvTeam team, InvOperands o, int operation, int operands) {
   enum { UNIFORM_A_AND_C = 2 | 8 };
-  const int all = (1 << operands) - 1, varying = o.varying & all;
-  if (INV_LANES == 1) // a GPU's member has one point, and no loop to speed up
-    inv_tape_strided(team, o, operation);
-  else if (varying == all)
+  // A GPU's member has one point, and no loop to speed up.
+  const int all = (1 << operands) - 1, varying = INV_LANES == 1 ? 0 : o.varying & all;
+  if (varying == all)
     inv_tape_loop(team, o, operation, all);
   else if (varying == all - 1)
     inv_tape_loop(team, o, operation, all - 1);

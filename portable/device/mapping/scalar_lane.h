@@ -14,10 +14,11 @@ typedef struct {
   const InvThread *thread;
 } InvTeam;
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared here
+// NOLINTBEGIN(bugprone-macro-parentheses): `i` is declared here
 #define INV_TEAM_FOR(team, i, n)                                                                   \
   INV_KEEP_ROLLED                                                                                  \
   for (int i = (team).member; i < (n); i += (team).members)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #ifdef INV_GPU
 #define INV_UNROLL _Pragma("unroll")
