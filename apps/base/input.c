@@ -1,90 +1,97 @@
 #include "base/input.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <string.h>
+#include <uchardet/uchardet.h>
 
-enum {
-  BYTE_ORDER_MARK = 0xFEFF,
-  NO_BREAK_SPACE = 0xA0,
-  NARROW_NO_BREAK_SPACE = 0x202F,
-  MINUS_SIGN = 0x2212,
-  REPLACEMENT = 0xFFFD,
-  DOS_END_OF_FILE = 0x1A,
-};
+enum { LONGEST_SAMPLE = 1 << 16, TELLING_RUN = 3, TELLING_LETTERS = 5 };
 
-typedef struct {
-  const unsigned char *at, *end;
-  bool wide, big_endian;
-} Decoder;
+static const char WESTERN[] = "WINDOWS-1252";
 
-static bool is_surrogate(uint32_t code) {
-  return code >= 0xD800 && code < 0xE000;
+// Writes UTF-8 to `text`, with U+FFFD for what the encoding lacks, and counts those bytes. The
+// count is negative if iconv does not know the encoding.
+static int64_t convert(const char *encoding, const char *bytes, size_t size, char *text,
+                       size_t *length) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if ((intptr_t)converter == -1) return -1;
+  char *in = (char *)bytes, *out = text;
+  size_t room = 3 * size;
+  int64_t faults = 0;
+  for (; iconv(converter, &in, &size, &out, &room) == (size_t)-1 && room >= 3; faults++)
+    out = stpcpy(out, "\uFFFD"), room -= 3, in++, size--;
+  iconv(converter, NULL, NULL, &out, &room);
+  iconv_close(converter);
+  *out = '\0';
+  *length = (size_t)(out - text);
+  return faults;
 }
 
-static uint32_t next_unit(Decoder *decoder) {
-  if (decoder->end - decoder->at < 2) {
-    decoder->at = decoder->end;
-    return REPLACEMENT;
+// From a stray letter among numbers uchardet names any code page: IBM852 for the micro sign. It
+// needs a word in another script, or several accented letters.
+static bool has_foreign_words(const unsigned char *bytes, size_t size) {
+  bool seen[256] = {false};
+  for (size_t i = 0, run = 0, letters = 0; i < size; i++) {
+    run = bytes[i] >= 0x80 && bytes[i] != 0xA0 ? run + 1 : 0;
+    letters += bytes[i] >= 0xC0 && !seen[bytes[i]];
+    seen[bytes[i]] = true;
+    if (run == TELLING_RUN || letters == TELLING_LETTERS) return true;
   }
-  const uint32_t first = *decoder->at++, second = *decoder->at++;
-  return decoder->big_endian ? first << 8 | second : second << 8 | first;
+  return false;
 }
 
-static uint32_t next_utf16(Decoder *decoder) {
-  const uint32_t high = next_unit(decoder);
-  if (!is_surrogate(high)) return high;
-  const uint32_t low = high < 0xDC00 ? next_unit(decoder) : 0;
-  if (low < 0xDC00 || low >= 0xE000) return REPLACEMENT;
-  return 0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00);
+// Of text that is not UTF-8.
+static const char *name_encoding(App *app, const char *bytes, size_t size) {
+  if (!has_foreign_words((const unsigned char *)bytes, size)) return WESTERN;
+  size_t start = 0;
+  while (!(bytes[start] & 0x80)) start++;
+  while (start && bytes[start - 1] > ' ') start--;
+  uchardet_t detector = uchardet_new();
+  uchardet_handle_data(detector, bytes + start,
+                       size - start < LONGEST_SAMPLE ? size - start : LONGEST_SAMPLE);
+  uchardet_data_end(detector);
+  const char *name = app_format(app, "%s", uchardet_get_charset(detector));
+  uchardet_delete(detector);
+  // The code page has all of Latin-1's letters, and dashes and quotes in place of its controls.
+  return *name && strcmp(name, "ISO-8859-1") != 0 ? name : WESTERN;
 }
 
-// A byte that starts no valid sequence stands for itself, as in Latin-1.
-static uint32_t next_utf8(Decoder *decoder) {
-  static const uint32_t SMALLEST[] = {0, 0x80, 0x800, 0x10000};
-  const uint32_t lead = *decoder->at++;
-  if (lead < 0x80) return lead;
-  const uint32_t alone = lead < 0xA0 ? REPLACEMENT : lead;
-  const int more = (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0);
-  if (!more || lead > 0xF4 || decoder->end - decoder->at < more) return alone;
-  uint32_t code = lead & (0x3FU >> more);
-  for (int i = 0; i < more; i++) {
-    if ((decoder->at[i] & 0xC0) != 0x80) return alone;
-    code = code << 6 | (decoder->at[i] & 0x3FU);
+// What the first bytes settle, or null. uchardet takes UTF-16 without a mark for ASCII.
+static const char *marked_encoding(const char *bytes, size_t size) {
+  if (size < 2) return NULL;
+  if (!bytes[0] || !memcmp(bytes, "\xFE\xFF", 2)) return "UTF-16BE";
+  if (!bytes[1] || !memcmp(bytes, "\xFF\xFE", 2)) return "UTF-16LE";
+  return size > 2 && !memcmp(bytes, "\uFEFF", 3) ? "UTF-8" : NULL;
+}
+
+static void make_plain(char *text) {
+  static const char *const FORMS[][2] = {{"\r\n", "\n"}, {"\r", "\n"},    {"\uFEFF", ""},
+                                         {"\x1A", ""},   {"\u00A0", " "}, {"\u202F", " "},
+                                         {"\u2212", "-"}};
+  char *out = text;
+  while (*text) {
+    int i = *text >= ' ' && *text <= '~' ? COUNT_OF(FORMS) : 0;
+    while (i < COUNT_OF(FORMS) && strncmp(text, FORMS[i][0], strlen(FORMS[i][0])) != 0) i++;
+    if (i == COUNT_OF(FORMS)) {
+      *out++ = *text++;
+      continue;
+    }
+    text += strlen(FORMS[i][0]);
+    if (*FORMS[i][1]) *out++ = *FORMS[i][1];
   }
-  if (code < SMALLEST[more] || code > 0x10FFFF || is_surrogate(code)) return alone;
-  decoder->at += more;
-  return code;
-}
-
-static char *put_utf8(char *out, uint32_t code) {
-  static const uint32_t LEADS[] = {0, 0xC0, 0xE0, 0xF0};
-  const int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  *out++ = (char)(LEADS[more] | code >> (6 * more));
-  for (int i = more - 1; i >= 0; i--) *out++ = (char)(0x80 | (code >> (6 * i) & 0x3F));
-  return out;
-}
-
-static uint32_t plain_form(uint32_t code) {
-  if (code == NO_BREAK_SPACE || code == NARROW_NO_BREAK_SPACE) return ' ';
-  if (code == MINUS_SIGN) return '-';
-  return code == '\r' ? '\n' : code;
+  *out = '\0';
 }
 
 char *input_decode(App *app, const void *bytes, size_t size) {
-  const unsigned char *start = bytes;
-  Decoder decoder = {start, start + size, false, false};
-  if (size >= 2) {
-    decoder.big_endian = !start[0] || !memcmp(start, "\xFE\xFF", 2);
-    decoder.wide = decoder.big_endian || !start[1] || !memcmp(start, "\xFF\xFE", 2);
-  }
-  char *text = NEW(app, char, (3 * size) + 1), *out = text;
-  for (uint32_t code, last = 0; decoder.at < decoder.end; last = code) {
-    code = decoder.wide ? next_utf16(&decoder) : next_utf8(&decoder);
-    if (code == 0) return NULL;
-    if (code == BYTE_ORDER_MARK || code == DOS_END_OF_FILE) continue;
-    if (code != '\n' || last != '\r') out = put_utf8(out, plain_form(code));
-  }
+  char *text = NEW(app, char, (3 * size) + 1);
+  size_t length = 0;
+  const char *marked = marked_encoding(bytes, size);
+  if (convert(marked ? marked : "UTF-8", bytes, size, text, &length) && !marked &&
+      convert(name_encoding(app, bytes, size), bytes, size, text, &length))
+    convert(WESTERN, bytes, size, text, &length);
+  if (strlen(text) != length) return NULL;
+  make_plain(text);
   return text;
 }
 

@@ -7,8 +7,9 @@
 // Collective. The decoded text of a file of at most `limit` bytes.
 InvStatus input_read(App *app, const char *path, size_t limit, char **text);
 
-// Turns UTF-8, UTF-16 or Latin-1, with any line ends, into UTF-8 with line feeds. No-break spaces
-// and typographic minus signs become plain ones. Null if the bytes are not text.
+// Turns text in any encoding that uchardet can name, with any line ends, into UTF-8 with line
+// feeds. No-break spaces and typographic minus signs become plain ones. Null if the bytes are not
+// text.
 char *input_decode(App *app, const void *bytes, size_t size);
 
 #endif
