@@ -9,7 +9,15 @@
 typedef struct {
   int count;
   int *tags;
+  int partition; // zero if it is in none
 } InvGmshEntity;
+
+// Where the elements of one dimension lie.
+typedef struct {
+  int partition;       // of the first, or zero
+  bool several;        // they are not all in that one
+  bool outside_groups; // some are in no group, so Gmsh saved every element
+} InvGmshSpread;
 
 typedef struct {
   InvCursor *cursor;
@@ -19,6 +27,8 @@ typedef struct {
   int size_bytes; // of a count or a label
   InvLabels nodes, elements, entity_labels[4];
   InvGmshEntity *entities[4];
+  int64_t partitions, highest_node;
+  InvGmshSpread spread[4];
 } InvGmsh;
 
 // Each starts after the line with the section's name, and stops before its end marker.

@@ -34,9 +34,11 @@ static InvStatus read_entity(InvGmsh *gmsh, int dimension, bool partitioned) {
   INV_TRY(INV_RESERVE(pool, labels->count, &gmsh->entities[dimension]));
   InvGmshEntity *entity = &gmsh->entities[dimension][labels->count - 1];
   const int parent_dimension = partitioned ? read_dimension(gmsh) : dimension;
+  entity->partition = 0;
   if (partitioned) {
     read_int(gmsh, "a parent's tag");
-    skip_list(gmsh, 1);
+    for (int32_t left = read_count(gmsh, "a list's length"); left > 0; left--)
+      entity->partition = read_int(gmsh, "a partition");
   }
   for (int i = 0; i < (dimension ? 6 : 3); i++) inv_cursor_real(gmsh->cursor, "an entity's bounds");
   const int count = (int)inv_cursor_integer(gmsh->cursor, gmsh->size_bytes, 0, MAX_GROUPS_AN_ENTITY,
@@ -54,7 +56,7 @@ static InvStatus read_entities(InvGmsh *gmsh, bool partitioned) {
     return inv_cursor_fail(gmsh->cursor, "the entities must come before the elements");
   gmsh->cursor->binary = gmsh->binary;
   if (partitioned) {
-    read_label(gmsh, "the number of partitions");
+    gmsh->partitions = read_label(gmsh, "the number of partitions");
     skip_list(gmsh, 2);
   }
   int32_t counts[4];
@@ -90,7 +92,9 @@ static int32_t read_head(InvGmsh *gmsh, const char *what) {
 }
 
 static InvStatus read_node_label(InvGmsh *gmsh) {
-  INV_TRY(inv_labels_add(gmsh->draft->pool, &gmsh->nodes, read_label(gmsh, "a node's tag")));
+  const int64_t label = read_label(gmsh, "a node's tag");
+  if (label > gmsh->highest_node) gmsh->highest_node = label;
+  INV_TRY(inv_labels_add(gmsh->draft->pool, &gmsh->nodes, label));
   return gmsh->cursor->status;
 }
 
@@ -162,8 +166,15 @@ static InvStatus read_element_nodes(InvGmsh *gmsh, int type, int64_t label) {
   return inv_draft_add_element(gmsh->draft, type, label, nodes);
 }
 
+static void note_partition(InvGmshSpread *spread, int partition, bool grouped) {
+  if (partition <= 0) return;
+  if (!spread->partition) spread->partition = partition;
+  spread->several |= partition != spread->partition;
+  spread->outside_groups |= !grouped;
+}
+
 // A binary file gives the type once for many elements, and a text file for each. The first tag is
-// the group: an element of several groups is there several times.
+// the group: an element of several groups is there several times. The fourth is the partition.
 static InvStatus read_elements_2(InvGmsh *gmsh, int32_t *left) {
   int64_t label = gmsh->binary ? 0 : read_label(gmsh, "an element's tag");
   int type;
@@ -174,7 +185,10 @@ static InvStatus read_elements_2(InvGmsh *gmsh, int32_t *left) {
   for (int64_t i = 0; i < count; i++, --*left) {
     if (gmsh->binary) label = read_label(gmsh, "an element's tag");
     const int group = tags > 0 ? abs(read_int(gmsh, "a group's tag")) : 0;
-    for (int32_t t = 1; t < tags; t++) read_int(gmsh, "a tag");
+    for (int32_t t = 1; t < tags; t++) {
+      const int tag = read_int(gmsh, "a tag");
+      if (t == 3) note_partition(&gmsh->spread[inv_element_type(type)->dimension], tag, group);
+    }
     INV_TRY(read_element_nodes(gmsh, type, label));
     INV_TRY(inv_draft_tag_last(gmsh->draft, group));
   }
@@ -192,6 +206,9 @@ static InvStatus read_elements_4(InvGmsh *gmsh, int32_t *left) {
                          .count = read_count(gmsh, "the number of a block's elements")};
   for (int32_t i = 0; i < range.count; i++)
     INV_TRY(read_element_nodes(gmsh, type, read_label(gmsh, "an element's tag")));
+  if (place >= 0 && range.count)
+    note_partition(&gmsh->spread[dimension], gmsh->entities[dimension][place].partition,
+                   gmsh->entities[dimension][place].count);
   for (int i = 0; place >= 0 && i < gmsh->entities[dimension][place].count; i++) {
     range.tag = gmsh->entities[dimension][place].tags[i];
     if (range.tag && range.count) INV_TRY(inv_draft_add_range(gmsh->draft, range));
@@ -200,10 +217,38 @@ static InvStatus read_elements_4(InvGmsh *gmsh, int32_t *left) {
   return gmsh->cursor->status;
 }
 
+// Whether other files hold cells, where this one's are all in one partition. Version 2 does not
+// count its partitions, but numbers a whole mesh's nodes without gaps. In version 4, the other
+// partitions may hold just the cells that Gmsh leaves out for being in no group.
+static bool has_siblings(const InvGmsh *gmsh, int dimension) {
+  const InvGmshSpread *spread = &gmsh->spread[dimension];
+  if (gmsh->version == 2)
+    return spread->partition > 1 || gmsh->highest_node > gmsh->draft->node_count;
+  bool listed = false;
+  for (int32_t i = 0; i < gmsh->entity_labels[dimension].count; i++) {
+    const InvGmshEntity *entity = &gmsh->entities[dimension][i];
+    if (!entity->partition || entity->partition == spread->partition) continue;
+    if (entity->count || spread->outside_groups) return true;
+    listed = true;
+  }
+  return !listed && gmsh->partitions > 1;
+}
+
+static InvStatus require_whole(InvGmsh *gmsh) {
+  const int dimension = gmsh->spread[3].partition ? 3 : 2;
+  const InvGmshSpread *spread = &gmsh->spread[dimension];
+  if (!spread->partition || spread->several || !has_siblings(gmsh, dimension))
+    return gmsh->cursor->status;
+  return inv_cursor_fail(gmsh->cursor,
+                         "the file holds only partition %d of a partitioned mesh: save the whole "
+                         "as one file, with Mesh.PartitionSplitMeshFiles = 0",
+                         spread->partition);
+}
+
 InvStatus inv_gmsh_read_elements(InvGmsh *gmsh) {
   for (int d = 0; d < 4; d++) inv_labels_sort(&gmsh->entity_labels[d]);
   for (int32_t left = read_head(gmsh, "the number of elements"); left > 0;)
     INV_TRY(gmsh->version == 2 ? read_elements_2(gmsh, &left) : read_elements_4(gmsh, &left));
   inv_labels_sort(&gmsh->elements);
-  return gmsh->cursor->status;
+  return require_whole(gmsh);
 }
