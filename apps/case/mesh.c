@@ -8,14 +8,16 @@
 // No problem takes fewer bytes for a cell, so a mesh beyond this bound can never be solved.
 enum { LEAST_CELL_BYTES = 100, MOST_REFINEMENTS = 30 };
 
-static InvStatus check_size(const Case *problem, const Node *node, double cells) {
+// Blames `node` if its own cells are too many, and else the refinements.
+static InvStatus check_size(const Case *problem, const Node *node, double cells, int doublings) {
   App *app = problem->app;
   double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
   MPI_Allreduce(MPI_IN_PLACE, &memory, 1, MPI_DOUBLE, MPI_SUM, app->comm);
-  const double limit = memory / LEAST_CELL_BYTES;
-  if (cells <= limit) return INV_SUCCESS;
+  const double limit = memory / LEAST_CELL_BYTES, refined = ldexp(cells, doublings);
+  if (refined <= limit) return INV_SUCCESS;
+  if (cells <= limit) node = node_get(node_get(problem->root, "mesh"), "refine");
   return BAD_NODE(app, node, "%.3g cells are too many: the memory at hand sets a limit of %.2g",
-                  cells, limit);
+                  refined, limit);
 }
 
 static InvStatus read_box(Case *problem, const Node *box, int64_t refinements) {
@@ -36,7 +38,7 @@ static InvStatus read_box(Case *problem, const Node *box, int64_t refinements) {
   TRY(read_numbers(app, node_get(box, "lower"), dimension, lower));
   TRY(read_numbers(app, node_get(box, "upper"), dimension, upper));
   const double total = (double)cells[0] * (double)cells[1] * (double)cells[2];
-  TRY(check_size(problem, counts, ldexp(total, dimension * (int)refinements)));
+  TRY(check_size(problem, counts, total, dimension * (int)refinements));
   return node_blame_library(
       app, box, inv_mesh_create_box(app->context, element, cells, lower, upper, &problem->mesh));
 }
@@ -47,8 +49,7 @@ static InvStatus read_file(Case *problem, const Node *file, int64_t refinements)
   TRY(case_read_path(problem, file, &path));
   TRY_LIBRARY(app, file, inv_mesh_read(app->context, path, &problem->mesh));
   const double cells = (double)inv_mesh_cell_count(problem->mesh, NULL);
-  return check_size(problem, file->parent,
-                    ldexp(cells, inv_mesh_dimension(problem->mesh) * (int)refinements));
+  return check_size(problem, file, cells, inv_mesh_dimension(problem->mesh) * (int)refinements);
 }
 
 InvStatus read_mesh(Case *problem) {
