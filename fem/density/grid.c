@@ -1,23 +1,20 @@
 // Values on a rectilinear grid, as a function of the position.
+#include "density/grid.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 #include "density/resource.h"
-#include "density/tabulated.h"
 
 // Coordinates that differ by less than this share of an axis are one grid line.
 static const double same_line = 1e-7;
-
-typedef struct {
-  int32_t count, stride;
-  double *lines;
-} Axis;
 
 static int compare_numbers(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static InvStatus find_axis(InvPool *pool, const InvGridData *data, int direction, Axis *axis) {
+static InvStatus find_axis(InvPool *pool, const InvGridData *data, int direction,
+                           InvGridAxis *axis) {
   double *lines;
   INV_TRY(INV_NEW(pool, data->count, &lines));
   for (int64_t p = 0; p < data->count; p++) {
@@ -28,13 +25,13 @@ static InvStatus find_axis(InvPool *pool, const InvGridData *data, int direction
   }
   qsort(lines, (size_t)data->count, sizeof *lines, compare_numbers);
   const double gap = same_line * (lines[data->count - 1] - lines[0]);
-  *axis = (Axis){.count = 1, .lines = lines};
+  *axis = (InvGridAxis){.count = 1, .lines = lines};
   for (int64_t p = 1; p < data->count; p++)
     if (lines[p] - lines[axis->count - 1] > gap) lines[axis->count++] = lines[p];
   return INV_SUCCESS;
 }
 
-static InvStatus find_axes(InvPool *pool, const InvGridData *data, Axis axes[3]) {
+static InvStatus find_axes(InvPool *pool, const InvGridData *data, InvGridAxis axes[3]) {
   double size = 1;
   for (int d = 0; d < data->dimension; d++) {
     INV_TRY(find_axis(pool, data, d, &axes[d]));
@@ -47,7 +44,7 @@ static InvStatus find_axes(InvPool *pool, const InvGridData *data, Axis axes[3])
                   size, (long long)data->count);
 }
 
-static InvStatus arrange(InvPool *pool, const InvGridData *data, const Axis *axes,
+static InvStatus arrange(InvPool *pool, const InvGridData *data, const InvGridAxis *axes,
                          double **values) {
   bool *filled;
   INV_TRY(INV_NEW(pool, data->count, values));
@@ -69,7 +66,7 @@ static InvStatus arrange(InvPool *pool, const InvGridData *data, const Axis *axe
 }
 
 // The line at or before x along an axis, and the share of the next one. It spends the axis.
-static InvNode place(InvGraph *graph, InvInterpolation interpolation, Axis axis, InvNode x,
+static InvNode place(InvGraph *graph, InvInterpolation interpolation, InvGridAxis axis, InvNode x,
                      InvNode *share) {
   const int32_t last = axis.count - 1;
   double *lines = axis.lines;
@@ -91,7 +88,8 @@ static InvNode place(InvGraph *graph, InvInterpolation interpolation, Axis axis,
   return line;
 }
 
-static InvNode interpolate(InvGraph *graph, const InvGridData *data, const Axis *axes, int array) {
+static InvNode interpolate(InvGraph *graph, const InvGridData *data, const InvGridAxis *axes,
+                           int array) {
   const int dimension = data->dimension;
   InvNode first = INV_ZERO, shares[3], corners[8] = {INV_ZERO};
   for (int d = 0; d < dimension; d++) {
@@ -115,19 +113,24 @@ static InvNode interpolate(InvGraph *graph, const InvGridData *data, const Axis 
   return corners[0];
 }
 
+InvStatus inv_grid_arrange(InvPool *pool, const InvGridData *data, InvGridAxis axes[3],
+                           double **values) {
+  if (data->count < 1 || data->count > INT32_MAX || !data->points || !data->values)
+    return INV_FAIL(inv_pool_context(pool), INV_ERROR_INPUT, "it needs from 1 to %d rows",
+                    INT32_MAX);
+  if (data->dimension != 2 && data->dimension != 3)
+    return INV_FAIL(inv_pool_context(pool), INV_ERROR_INPUT, "a grid has 2 or 3 dimensions");
+  INV_TRY(find_axes(pool, data, axes));
+  return arrange(pool, data, axes, values);
+}
+
 InvStatus inv_grid_build(InvGraph *graph, InvGridData data, InvNode *node) {
   InvPool *scratch;
-  Axis axes[3];
+  InvGridAxis axes[3];
   double *values;
   int array;
-  if (data.count < 1 || data.count > INT32_MAX || !data.points || !data.values)
-    return INV_FAIL(inv_pool_context(graph->pool), INV_ERROR_INPUT, "it needs from 1 to %d rows",
-                    INT32_MAX);
-  if (data.dimension != 2 && data.dimension != 3)
-    return INV_FAIL(inv_pool_context(graph->pool), INV_ERROR_INPUT, "a grid has 2 or 3 dimensions");
   INV_TRY(inv_pool_create_child(graph->pool, &scratch));
-  INV_TRY(find_axes(scratch, &data, axes));
-  INV_TRY(arrange(scratch, &data, axes, &values));
+  INV_TRY(inv_grid_arrange(scratch, &data, axes, &values));
   INV_TRY(inv_graph_add_resource(
       graph, (InvResource){.count = (int32_t)data.count, .values = values}, &array));
   *node = interpolate(graph, &data, axes, array);

@@ -64,6 +64,50 @@ InvStatus inv_pde_add_grid_field(InvPde *pde, const char *name, int64_t count, c
   return finish(pde, "field", name, add_grid(pde, name, data, interpolation));
 }
 
+typedef struct {
+  const InvPde *pde;
+  const double *point;
+  double time;
+} Place;
+
+static InvNode at_place(void *user, InvVariable variable) {
+  const Place *place = user;
+  const InvPde *pde = place->pde;
+  if (variable.slot == INV_SLOT_POSITION)
+    return inv_graph_constant(pde->graph, variable.component < pde->mesh->dimension
+                                              ? place->point[variable.component]
+                                              : 0);
+  return inv_graph_constant(pde->graph,
+                            variable.component ? pde->times[1] - pde->times[0] : place->time);
+}
+
+static InvStatus evaluate_known(InvPde *pde, const char *experiment, const char *expression,
+                                int64_t count, const double *points, const double *times,
+                                double *values) {
+  int index;
+  InvNode node;
+  INV_TRY(inv_pde_find_experiment(pde, experiment, &index));
+  INV_TRY(inv_parse_nodes(inv_pde_scope(pde, index), expression, ~0U, 1, &node));
+  const unsigned given =
+      (points ? 1U << INV_SLOT_POSITION : 0) | (times && pde->steps ? 1U << INV_SLOT_TIME : 0);
+  const bool known = !(inv_graph_slots(pde->graph, node) & ~given);
+  for (int64_t i = 0; i < count; i++) {
+    Place place = {pde, points ? points + i * pde->mesh->dimension : NULL, times ? times[i] : 0};
+    if (!known ||
+        !inv_graph_is_constant(pde->graph, inv_graph_substitute(pde->graph, node, at_place, &place),
+                               &values[i]))
+      values[i] = NAN;
+  }
+  return inv_graph_status(pde->graph);
+}
+
+InvStatus inv_pde_evaluate_known(InvPde *pde, const char *experiment, const char *expression,
+                                 int64_t count, const double *points, const double *times,
+                                 double *values) {
+  return inv_agree(pde->context,
+                   evaluate_known(pde, experiment, expression, count, points, times, values));
+}
+
 static InvStatus add_regions(InvPde *pde, const char *name, int64_t count, const double *values) {
   InvPdeField field = {.name = name, .slot = INV_SLOT_KNOWN, .components = 1};
   double *copy;

@@ -49,6 +49,12 @@ INV_API InvStatus inv_pde_add_table(InvPde *pde, const char *name, int64_t count
 INV_API InvStatus inv_pde_add_grid_field(InvPde *pde, const char *name, int64_t count,
                                          const double *points, const double *values,
                                          const char *interpolation);
+/// Holds such a grid against the mesh. `covered` is the share of the mesh that lies within it, or
+/// within the margin of a raster of cell centres. `hole` is a row whose value is NaN and would be
+/// read, or -1.
+INV_API InvStatus inv_pde_survey_grid(InvPde *pde, int64_t count, const double *points,
+                                      const double *values, const char *interpolation,
+                                      double *covered, int64_t *hole);
 /// A known field with one value for each region of the mesh, in the order of the tags.
 INV_API InvStatus inv_pde_add_region_field(InvPde *pde, const char *name, int64_t count,
                                            const double *values);
@@ -113,6 +119,11 @@ INV_API InvStatus inv_pde_evaluate_fields(InvPde *pde, int field_count, const ch
 /// Not collective.
 INV_API InvStatus inv_pde_evaluate_constant(InvPde *pde, const char *experiment,
                                             const char *expression, int count, double *values);
+/// A scalar expression at `times[count]` and `points[count][dimension]`, which may be null. The
+/// values are NaN if it depends on more than is given.
+INV_API InvStatus inv_pde_evaluate_known(InvPde *pde, const char *experiment,
+                                         const char *expression, int64_t count,
+                                         const double *points, const double *times, double *values);
 
 /// The `count` numbers of a region or constant parameter, the same on every rank.
 INV_API InvStatus inv_pde_set_numbers(InvPde *pde, const char *parameter, int64_t count,
