@@ -31,8 +31,14 @@ void text_add_item(Text *text, const char *item) {
   text_add(text, "%s%s", text->length ? ", " : "", item);
 }
 
+bool text_is_formula(const char *cell) {
+  double value = 0;
+  const char first = cell[strspn(cell, " \t\r\n")];
+  return first && strchr("=+-@", first) && !number_parse(cell, &value);
+}
+
 void text_add_quoted(Text *text, const char *cell) {
-  text_add(text, "\"");
+  text_add(text, "\"%s", text_is_formula(cell) ? "'" : "");
   for (; *cell; cell++) text_add(text, *cell == '"' ? "\"%c" : "%c", *cell);
   text_add(text, "\"");
 }

@@ -14,7 +14,9 @@ typedef struct {
 void text_add(Text *text, const char *format, ...) PRINTF(2);
 // Adds ", " first, unless the text is empty.
 void text_add_item(Text *text, const char *item);
-// Adds a CSV cell in quotes, with its own quotes doubled.
+// Whether a spreadsheet would run a cell.
+bool text_is_formula(const char *cell);
+// Adds a CSV cell in quotes, with its own quotes doubled, and an apostrophe before a formula.
 void text_add_quoted(Text *text, const char *cell);
 const char *text_string(const Text *text);
 // The start of a user's text, short enough for a message.

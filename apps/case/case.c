@@ -78,7 +78,8 @@ InvStatus case_build(Case *problem) {
                                                create_model,
                                                read_observations,
                                                check_parameters_are_used,
-                                               read_probes};
+                                               read_probes,
+                                               check_curves};
   for (int i = 0; i < COUNT_OF(STEPS); i++) TRY(STEPS[i](problem));
   return INV_SUCCESS;
 }

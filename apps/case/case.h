@@ -35,6 +35,22 @@ typedef struct {
   InvObservations *handle;
 } Readings;
 
+// One of `tables`, with its arguments rising.
+typedef struct {
+  const Node *node;
+  Table table;
+  int value_column;
+  double *x, *y;
+  bool reversed; // the file's arguments fall
+  const char *interpolation, *outside;
+} Curve;
+
+// An expression in a table of experiments.
+typedef struct {
+  int experiment;
+  const char *text;
+} Definition;
+
 // An experiment, or null for the first, and a time, which is infinite for the last step.
 typedef struct {
   const char *experiment;
@@ -63,6 +79,9 @@ typedef struct {
   Text names; // what the case declares, as words
   const char **experiments;
   int experiment_count;
+  Definition *tabulated;
+  Curve *curves;
+  int tabulated_count, curve_count;
   double *times; // the start and each step's end; null if the case is steady
   int64_t steps;
   Readings *readings;

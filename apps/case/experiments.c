@@ -2,7 +2,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/dates.h"
 #include "case/sections.h"
+#include "table/sentinels.h"
 
 static InvStatus add_experiment(Case *problem, const char *name) {
   TRY_LIBRARY(problem->app, NULL, inv_pde_add_experiment(problem->pde, name));
@@ -63,10 +65,18 @@ static InvStatus read_row(Case *problem, const Table *table, int64_t row, int na
   for (int i = 0; i < table->column_count; i++) {
     if (!names[i]) continue;
     const char *expression = table_cell(table, row, i);
-    if (!expression[strspn(expression, "0123456789+-.,eEdD")]) {
+    const char *date = date_find(app, expression);
+    if (date) return BAD_NODE(app, &place, "'%s' in column '%s' " DATE_ADVICE, date, names[i]);
+    // A spreadsheet's (0.75) is negative, so it must not pass as an expression.
+    const bool bracketed =
+        *expression == '(' && !strcmp(expression + 1 + strspn(expression + 1, "0123456789.,"), ")");
+    if (bracketed || !expression[strspn(expression, "0123456789+-.,eEdD")]) {
       double value = 0;
       TRY(table_number(app, table, row, i, &value));
       expression = app_format(app, "%s", number_text(value).text);
+    } else {
+      const Definition cell = {problem->experiment_count - 1, expression};
+      APPEND(app, Definition, problem->tabulated, problem->tabulated_count, cell);
     }
     TRY_LIBRARY(app, &place, inv_pde_define_in(problem->pde, experiment, names[i], expression));
   }
@@ -78,7 +88,7 @@ static InvStatus read_tabulated(Case *problem, const Node *node) {
   Table table;
   int name_column = NO_COLUMN;
   TRY(read_keys(app, node, "file", TABLE_KEYS));
-  TRY(read_table_of(problem, node, "", &table));
+  TRY(read_table_of(problem, node, (TableFormat){.required = "", .named_rows = true}, &table));
   TRY(table_use(app, &table, "name", false, &name_column));
   if (name_column == NO_COLUMN) TRY(table_use(app, &table, "experiment", false, &name_column));
   if (name_column == NO_COLUMN) table.columns[name_column = 0].used = true;
@@ -90,6 +100,8 @@ static InvStatus read_tabulated(Case *problem, const Node *node) {
     declare_name(problem, names[i]);
   }
   TRY(table_drop_incomplete(app, &table));
+  for (int i = 0; i < table.column_count; i++)
+    if (names[i]) TRY(sentinels_refuse(app, &table, i));
   for (int64_t row = 0; row < table.rows; row++)
     TRY(read_row(problem, &table, row, name_column, names));
   table_print_ignored(app, &table);

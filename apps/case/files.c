@@ -33,13 +33,13 @@ static InvStatus read_format(App *app, const Node *map, TableFormat *format) {
   }
   format->renamings = renamings;
   format->missing = marks;
+  format->no_sentinels = several && !missing->count;
   return INV_SUCCESS;
 }
 
-InvStatus read_table_of(const Case *problem, const Node *map, const char *required, Table *table) {
+InvStatus read_table_of(const Case *problem, const Node *map, TableFormat format, Table *table) {
   App *app = problem->app;
   const Node *file = node_get(map, "file");
-  TableFormat format = {.required = required};
   const char *path = NULL;
   char *text = NULL;
   TRY(case_read_path(problem, file, &path));

@@ -10,19 +10,23 @@ static int count_unused(const Table *table, int *first) {
   return count;
 }
 
-// The column called `value` or `name`, or NO_COLUMN.
-static InvStatus use_named_values(App *app, Table *table, const char *name, int *column) {
+InvStatus use_named_values(App *app, Table *table, const char *name, int *column) {
   TRY(table_use(app, table, "value", false, column));
   return *column == NO_COLUMN ? table_use(app, table, name, false, column) : INV_SUCCESS;
 }
 
-// A role that no header names falls to the first free column, if that leaves no doubt.
-static InvStatus use_remaining(App *app, Table *table, const char *role, int expected,
-                               int *column) {
+InvStatus use_remaining(App *app, Table *table, const char *role, int expected, int *column) {
   if (*column != NO_COLUMN) return INV_SUCCESS;
   if (count_unused(table, column) != expected) return table_use(app, table, role, true, column);
   table->columns[*column].used = true;
   return INV_SUCCESS;
+}
+
+// In "T, k, c" the laws k and c are of the temperature.
+static bool starts_with_temperature(const Table *table) {
+  for (int i = 0; i < table->column_count; i++)
+    if (column_tells_time(&table->columns[i])) return false;
+  return table_find(table, "T") == 0 && !table->columns[0].used;
 }
 
 static InvStatus use_curve_columns(App *app, Table *table, const char *name, int *x, int *y) {
@@ -30,6 +34,8 @@ static InvStatus use_curve_columns(App *app, Table *table, const char *name, int
   TRY(table_use(app, table, "argument", false, x));
   for (const char *usual = "t time x", *word; *x == NO_COLUMN && (word = words_next(app, &usual));)
     if (table_find(table, word) != *y) TRY(table_use(app, table, word, false, x));
+  if (*x == NO_COLUMN && *y != NO_COLUMN && starts_with_temperature(table))
+    TRY(table_use(app, table, "T", true, x));
   TRY(use_remaining(app, table, "argument", *y == NO_COLUMN ? 2 : 1, x));
   return use_remaining(app, table, "value", 1, y);
 }
@@ -55,54 +61,30 @@ static InvStatus put_in_order(App *app, const Table *table, double *x, double *y
 
 static InvStatus read_curve(Case *problem, const Node *node) {
   App *app = problem->app;
-  const char *interpolation = NULL, *outside = NULL;
+  Curve curve = {.node = node, .interpolation = "linear", .value_column = NO_COLUMN};
+  Table *table = &curve.table;
+  int argument = NO_COLUMN;
   TRY(read_keys(app, node, "file", "interpolation outside " TABLE_KEYS));
-  TRY(read_choice(app, node_get(node, "interpolation"), "step linear cubic", &interpolation));
-  TRY(read_choice(app, node_get(node, "outside"), "hold error", &outside));
-  Table table;
-  int argument = NO_COLUMN, value = NO_COLUMN;
-  double *x = NULL, *y = NULL;
-  TRY(read_table_of(problem, node, "", &table));
-  TRY(use_curve_columns(app, &table, node->key, &argument, &value));
-  TRY(table_drop_incomplete(app, &table));
-  TRY(table_numbers(app, &table, argument, &x));
-  TRY(table_numbers(app, &table, value, &y));
-  TRY(put_in_order(app, &table, x, y));
-  table_print_ignored(app, &table);
-  return node_blame_library(
-      app, node,
-      inv_pde_add_table(problem->pde, node->key, table.rows, x, y, interpolation, outside));
-}
-
-static InvStatus read_grid(Case *problem, const Node *node) {
-  App *app = problem->app;
-  const int dimension = problem->dimension;
-  const char *interpolation = NULL;
-  TRY(read_keys(app, node, "file", "interpolation " TABLE_KEYS));
-  TRY(read_choice(app, node_get(node, "interpolation"), "linear nearest", &interpolation));
-  Table table;
-  int value = NO_COLUMN;
-  TRY(read_table_of(problem, node, dimension == 2 ? "x y" : "x y z", &table));
-  TRY(use_named_values(app, &table, node->key, &value));
-  TRY(use_remaining(app, &table, "value", 1, &value));
-  TRY(table_drop_incomplete(app, &table));
-  double *values = NULL, *points = NEW(app, double, table.rows *dimension);
-  TRY(table_numbers(app, &table, value, &values));
-  for (int d = 0; d < dimension; d++) {
-    const int column = table_find(&table, app_format(app, "%c", "xyz"[d]));
-    for (int64_t row = 0; row < table.rows; row++)
-      TRY(table_number(app, &table, row, column, &points[(row * dimension) + d]));
-  }
-  table_print_ignored(app, &table);
-  return node_blame_library(
-      app, node,
-      inv_pde_add_grid_field(problem->pde, node->key, table.rows, points, values, interpolation));
+  TRY(read_choice(app, node_get(node, "interpolation"), "step linear cubic", &curve.interpolation));
+  TRY(read_choice(app, node_get(node, "outside"), "hold error", &curve.outside));
+  TRY(read_table_of(problem, node, (TableFormat){.required = ""}, table));
+  TRY(use_curve_columns(app, table, node->key, &argument, &curve.value_column));
+  TRY(table_drop_incomplete(app, table));
+  TRY(table_numbers(app, table, argument, &curve.x));
+  TRY(table_numbers(app, table, curve.value_column, &curve.y));
+  curve.reversed = curve.x[table->rows - 1] < curve.x[0];
+  TRY(put_in_order(app, table, curve.x, curve.y));
+  table_print_ignored(app, table);
+  APPEND(app, Curve, problem->curves, problem->curve_count, curve);
+  return node_blame_library(app, node,
+                            inv_pde_add_table(problem->pde, node->key, table->rows, curve.x,
+                                              curve.y, curve.interpolation, curve.outside));
 }
 
 static InvStatus read_known_field(Case *problem, const Node *node) {
   App *app = problem->app;
   const Node *source = NULL;
-  TRY(read_keys(app, node, "", "file regions mesh_data interpolation " TABLE_KEYS));
+  TRY(read_keys(app, node, "", "file regions mesh_data interpolation outside " TABLE_KEYS));
   TRY(read_one_of(app, node, "file regions mesh_data", &source));
   if (!strcmp(source->key, "file")) return read_grid(problem, node);
   TRY(read_keys(app, node, source->key, ""));

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "case/sections.h"
+#include "table/sentinels.h"
 
 // An entry while it is read.
 typedef struct {
@@ -81,7 +82,11 @@ static InvStatus choose_columns(Entry *entry, const char *places) {
   if (problem->times) TRY(use_numbers(entry, "t", false, &column));
   if (problem->experiment_count && !entry->experiment)
     TRY(table_use(app, &readings->table, "experiment", false, &readings->experiment_column));
-  return use_columns_of(entry);
+  TRY(use_columns_of(entry));
+  if (problem->use == CASE_TO_SOLVE && readings->value_column == NO_COLUMN) return INV_SUCCESS;
+  TRY(use_noise_column(app, readings));
+  if (readings->std_column != NO_COLUMN) entry->names[readings->std_column] = "std";
+  return INV_SUCCESS;
 }
 
 static bool varies(const Table *table, int column) {
@@ -97,8 +102,6 @@ static void warn_of_ignored(App *app, const Table *table) {
   } MEANT[] = {
       {"t time", "the case has no `time`, or reads it from the column `t`", false},
       {"z", "the mesh has two dimensions, or the reading has named points", true},
-      {"sigma sd stdev stddev std_dev error err uncertainty noise noise_std variance weight",
-       "only a column `std` gives the noise; `columns` maps another header to it", false},
       {"experiment", "every row goes to the same experiment", true},
   };
   for (int i = 0; i < COUNT_OF(MEANT); i++)
@@ -110,6 +113,24 @@ static void warn_of_ignored(App *app, const Table *table) {
                  table->columns[column].name, MEANT[i].reason);
     }
   table_print_ignored(app, table);
+}
+
+// The case has fixed the experiment, so no row may name another.
+static InvStatus check_fixed_experiment(const Entry *entry) {
+  const Case *problem = entry->problem;
+  const Table *table = &entry->readings->table;
+  const int column = entry->experiment ? table_find(table, "experiment") : NO_COLUMN;
+  for (int64_t row = 0; column != NO_COLUMN && row < table->rows; row++) {
+    const char *named = table_cell(table, row, column);
+    for (int i = 0; i < problem->experiment_count && strcmp(named, entry->experiment) != 0; i++)
+      if (!strcmp(named, problem->experiments[i]))
+        return BAD_LINE(problem->app, table, table->lines[row],
+                        "the row names the experiment '%s', but the case gives the table to '%s'; "
+                        "list it under the top-level `observations` without `experiment`, or give "
+                        "`columns: {unused: experiment}`",
+                        named, entry->experiment);
+  }
+  return INV_SUCCESS;
 }
 
 static void keep_places(const Entry *entry, const double *const *columns) {
@@ -125,15 +146,25 @@ static void keep_places(const Entry *entry, const double *const *columns) {
   }
 }
 
+// Less the apostrophe with which our own tables keep a name from running as a formula.
+static const char *experiment_named(const Case *problem, const char *cell) {
+  if (*cell != '\'' || !text_is_formula(cell + 1)) return cell;
+  for (int i = 0; i < problem->experiment_count; i++)
+    if (!strcmp(problem->experiments[i], cell)) return cell;
+  return cell + 1;
+}
+
 static InvStatus pass_columns(const Entry *entry) {
   App *app = entry->problem->app;
   Readings *readings = entry->readings;
   const Table *table = &readings->table;
   const double **columns = NEW(app, const double *, table->column_count);
+  const char *places = place_columns(entry); // the mesh and the run bound these
   for (int i = 0; i < table->column_count; i++) {
     double *values = NULL;
     if (!entry->names[i]) continue;
     TRY(table_numbers(app, table, i, &values));
+    if (!words_contain(places, entry->names[i])) TRY(sentinels_refuse_among(app, table, i, values));
     TRY_LIBRARY(app, NULL, inv_observations_set_column(readings->handle, entry->names[i], values));
     if (i == readings->value_column) readings->values = values;
     if (i == readings->std_column) readings->std = values;
@@ -143,7 +174,8 @@ static InvStatus pass_columns(const Entry *entry) {
   if (readings->experiment_column == NO_COLUMN) return INV_SUCCESS;
   const char **experiments = NEW(app, const char *, table->rows);
   for (int64_t row = 0; row < table->rows; row++)
-    experiments[row] = table_cell(table, row, readings->experiment_column);
+    experiments[row] =
+        experiment_named(entry->problem, table_cell(table, row, readings->experiment_column));
   return node_blame_library(app, NULL,
                             inv_observations_set_experiments(readings->handle, experiments));
 }
@@ -209,9 +241,10 @@ static InvStatus load_table(Entry *entry) {
   const char *places = place_columns(entry);
   const char *required =
       app_format(app, problem->use == CASE_TO_INVERT ? "%s value" : "%s", places);
-  TRY(read_table_of(problem, readings->node, required, table));
+  TRY(read_table_of(problem, readings->node, (TableFormat){.required = required}, table));
   TRY(choose_columns(entry, places));
   TRY(table_drop_incomplete(app, table));
+  TRY(check_fixed_experiment(entry));
   readings->name = unique_name(problem, table->path);
   warn_of_ignored(app, table);
   if (problem->use == CASE_TO_SOLVE && readings->value_column == NO_COLUMN)

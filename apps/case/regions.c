@@ -51,7 +51,7 @@ static InvStatus assign(App *app, Region *regions, int count, const Node *value)
 static InvStatus read_value(const Case *problem, const Node *node, double *value) {
   App *app = problem->app;
   const char *text = NULL;
-  TRY(read_text(app, node, &text));
+  TRY(read_expression(app, node, &text));
   if (number_parse(text, value)) return INV_SUCCESS;
   return node_blame_library(app, node,
                             inv_pde_evaluate_constant(problem->pde, NULL, text, 1, value));

@@ -16,11 +16,20 @@ InvStatus read_parameter_values(Case *problem);
 InvStatus read_observations(Case *problem);
 InvStatus check_parameters_are_used(Case *problem);
 InvStatus read_probes(Case *problem);
+InvStatus check_curves(Case *problem);
 
 // The keys of a map that names a table.
 #define TABLE_KEYS "columns missing"
 // Reads the table that a map's `file` names, as its `columns` and `missing` say.
-InvStatus read_table_of(const Case *problem, const Node *map, const char *required, Table *table);
+InvStatus read_table_of(const Case *problem, const Node *map, TableFormat format, Table *table);
+InvStatus read_grid(Case *problem, const Node *node);
+// The column called `value` or `name`, or NO_COLUMN.
+InvStatus use_named_values(App *app, Table *table, const char *name, int *column);
+// A role that no header names falls to the first free column, if `expected` are free.
+InvStatus use_remaining(App *app, Table *table, const char *role, int expected, int *column);
+// Finds the column of standard deviations, once the others are taken. A column that looks like the
+// noise, but may be something else, is an error.
+InvStatus use_noise_column(App *app, Readings *readings);
 InvStatus read_snap(const Case *problem, const Node *snap, const char **to, double *within);
 
 // Notes a name that expressions may use.

@@ -2,9 +2,10 @@
 
 #include <string.h>
 
-// In quotes if a table's reader could take a part of it for a separator or a comment.
+// In quotes if a table's reader could take a part of it for a separator or a comment, or a
+// spreadsheet for a formula.
 static void add_name(Text *text, const char *name) {
-  if (strpbrk(name, ",\"#%!/;"))
+  if (strpbrk(name, ",\"#%!/;\t\r\n") || text_is_formula(name))
     text_add_quoted(text, name);
   else
     text_add(text, "%s", name);

@@ -24,8 +24,8 @@ static bool is_comment_mark(const char *at) {
   return at[0] == '#' && (at[1] == ' ' || !at[1]);
 }
 
-static bool starts_comment(const char *at) {
-  return is_padding(*at, ' ') && is_comment_mark(at + 1);
+static bool starts_comment(const char *at, const Cells *cells) {
+  return cells->count >= cells->literal && is_padding(*at, ' ') && is_comment_mark(at + 1);
 }
 
 // Copies what is between the quotes at `at` to `*out`, and returns the place after them.
@@ -49,13 +49,13 @@ static size_t unit_span(char *at) {
 static char *take_cell(char *start, char separator, Cells *cells) {
   char *at = start, *out = start;
   if (*at == '"') at = unquote(at, &out, cells);
-  while (*at && !starts_comment(at)) {
+  while (*at && !starts_comment(at, cells)) {
     const bool named = separator == ' ' && !strchr("([+-.0123456789", *start);
     const size_t unit = named ? unit_span(at) : 0;
     if (!unit && (separator == ' ' ? is_padding(*at, ' ') : *at == separator)) break;
     for (size_t i = unit ? unit : 1; i > 0; i--) *out++ = *at++;
   }
-  char *next = *at && !starts_comment(at) ? at + 1 : NULL;
+  char *next = *at && !starts_comment(at, cells) ? at + 1 : NULL;
   while (out > start && is_padding(out[-1], ' ')) out--;
   *out = '\0';
   return next;
@@ -66,7 +66,9 @@ void cells_split(char *line, char separator, Cells *cells) {
   cells->open = false;
   while (line && cells->count < MOST_COLUMNS) {
     char *start = skip_padding(line, separator);
-    if (cells->count && is_comment_mark(start) && (start > line || separator == ' ')) *start = '\0';
+    if (cells->count && cells->count >= cells->literal && is_comment_mark(start) &&
+        (start > line || separator == ' '))
+      *start = '\0';
     line = take_cell(start, separator, cells);
     cells->cells[cells->count++] = skip_padding(start, ' ');
     if (*cells->cells[cells->count - 1]) cells->filled = cells->count;

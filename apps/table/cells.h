@@ -10,6 +10,7 @@ typedef struct {
   char *cells[MOST_COLUMNS];
   int count;    // with the empty cells at the end
   int filled;   // without them
+  int literal;  // set by the caller: in so many first cells, " # " starts no comment
   bool spilled; // there are more than the limit
   bool open;    // a quote is not closed
 } Cells;
@@ -27,6 +28,7 @@ bool cell_may_be_grouped(const char *cell, char mark);
 // Takes the unit off "depth (m)" or "depth [m]" in place, and returns it; null if there is none.
 const char *cell_take_unit(char *cell);
 
+// Whether a line starts like a comment. It may still be a row: see marks.h.
 bool line_is_comment(const char *line);
 
 #endif

@@ -1,9 +1,11 @@
 #include "table/header.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/text.h"
+#include "table/marks.h"
 
 enum { LONGEST_PREAMBLE = 1000 };
 
@@ -25,22 +27,44 @@ static int count_numbers(const Cells *cells) {
   return count;
 }
 
-static bool is_row(const Layout *layout, int64_t line) {
+const Cells *layout_split(App *app, Layout *layout, int64_t line) {
+  cells_split(app_format(app, "%s", layout->lines[line]), layout->separator, &layout->cells);
+  return &layout->cells;
+}
+
+void layout_split_row(App *app, Layout *layout, char *text, int width) {
+  Cells *cells = &layout->cells;
+  if (layout->separator != ' ' && strchr(text, '#')) {
+    cells_split(app_format(app, "%s", text), layout->separator, cells);
+    cells->literal = cells->count < width ? width - 1 : 0;
+    cells_split(app_format(app, "%s", text), layout->separator, cells);
+    if (cells->count != width) cells->literal = 0;
+  }
+  cells_split(text, layout->separator, cells);
+  cells->literal = 0;
+}
+
+bool layout_is_row(const Layout *layout, int64_t line) {
   const char *text = layout->lines[line];
   return text[strspn(text, SEPARATORS)] && !line_is_comment(text);
 }
 
+static bool are_alike(const char *a, const char *b) {
+  return strcasecmp(a, "t") ? !strcasecmp(a, b) : !strcmp(a, b);
+}
+
 static Column name_column(App *app, const TableFormat *format, const char *header) {
   char *name = app_format(app, "%s", header);
-  Column column = {.name = name, .unit = cell_take_unit(name)};
+  Column column = {.name = name, .unit = cell_take_unit(name), .header = name, .is_time = true};
   for (int i = 0; i < format->renaming_count; i++) {
     const Renaming *renaming = &format->renamings[i];
-    if (!strcasecmp(renaming->header, header) || !strcasecmp(renaming->header, name))
-      return (Column){.name = renaming->name, .unit = column.unit};
+    if (!are_alike(renaming->header, header) && !are_alike(renaming->header, name)) continue;
+    column.name = renaming->name;
+    return column;
   }
   // A renaming takes the name from the column that had it.
   for (int i = 0; i < format->renaming_count; i++)
-    if (!strcasecmp(format->renamings[i].name, name))
+    if (are_alike(format->renamings[i].name, name))
       column.name = app_format(app, "the file's own %s", name);
   return column;
 }
@@ -109,14 +133,28 @@ static void find_by_shape(App *app, Layout *layout, int64_t last, Table *table) 
   const int width = cells->filled, numbers = count_numbers(cells);
   int64_t header = -1, line = 0;
   for (; line < last && line < LONGEST_PREAMBLE; line++) {
-    if (!is_row(layout, line)) continue;
+    if (!layout_is_row(layout, line)) {
+      if (mark_stands_alone(layout->lines[line], separator) && header < 0 &&
+          peek(app, layout, line, separator)->filled == width - (separator == '\t') &&
+          !count_numbers(&layout->cells))
+        header = line;
+      continue;
+    }
     cells = peek(app, layout, line, separator);
     const int found = count_numbers(cells);
     if (found && found >= (numbers < 2 ? numbers : 2)) break;
+    // Below this header, a row without numbers holds units or expressions.
+    if (table->format.named_rows && !found && cells->filled >= width &&
+        (!strcasecmp(cells->cells[0], "name") || !strcasecmp(cells->cells[0], "experiment"))) {
+      header = line;
+      break;
+    }
     if (!found && cells->filled >= (width < 2 ? width : 2) && !is_units(cells) &&
         (header < 0 || numbers))
       header = line;
   }
+  // With no number in it, the only line that is not marked heads those that are.
+  if (header < 0 && !numbers) header = line;
   take_header(app, layout, header < 0 ? line : header, separator, table);
   if (header >= 0) return;
   layout->body = line;
@@ -127,16 +165,20 @@ static void find_by_shape(App *app, Layout *layout, int64_t last, Table *table) 
 // A row of text between the header and the numbers gives units.
 static void take_units(App *app, Layout *layout, Table *table) {
   int64_t line = layout->body;
-  while (line < layout->count && !is_row(layout, line)) line++;
+  for (; line < layout->count && !layout_is_row(layout, line); line++)
+    if (mark_numbers_a_name(layout->lines[line])) return;
   if (line == layout->count) return;
-  const Cells *cells = peek(app, layout, line, layout->separator);
+  layout_split_row(app, layout, app_format(app, "%s", layout->lines[line]), table->column_count);
+  const Cells *cells = &layout->cells;
   bool blank = true;
   for (int i = 0; i < cells->filled; i++) blank &= table_is_missing(table, cells->cells[i]);
   for (int i = 0; i < cells->filled; i++)
     if (cells->cells[i][0] && strchr("+.0123456789", cells->cells[i][0]) &&
         !strchr(cells->cells[i], '/'))
       return;
-  if (blank || count_numbers(cells) || !(is_units(cells) || *table->format.required)) return;
+  if (blank || count_numbers(cells)) return;
+  const bool nameless = table->format.named_rows && cell_is_blank(cells->cells[0]);
+  if (!is_units(cells) && !*table->format.required && !nameless) return;
   for (int i = 0; i < cells->filled && i < table->column_count; i++) {
     const char *unit = cell_take_unit(cells->cells[i]);
     if (unit || *cells->cells[i]) table->columns[i].unit = unit ? unit : cells->cells[i];
@@ -144,12 +186,38 @@ static void take_units(App *app, Layout *layout, Table *table) {
   layout->body = line + 1;
 }
 
+static bool is_temperature(const char *unit) {
+  return unit && (words_contain("K C F oC oF Celsius celsius Kelvin kelvin", unit) ||
+                  !strncasecmp(unit, "deg", 3) || strstr(unit, "\u00B0") ||
+                  strstr(unit, "\u00BA") || strstr(unit, "\u2103"));
+}
+
+// T is the time only by its unit, or where the time is needed, every name has a capital, and no
+// other column could be it.
+static void settle_time(Table *table) {
+  bool capitals = words_contain(table->format.required, "t");
+  for (int i = 0; i < table->column_count; i++) {
+    const Column *column = &table->columns[i];
+    capitals &= !islower((unsigned char)*column->name) && !column_tells_time(column);
+  }
+  for (int i = 0; i < table->column_count; i++) {
+    Column *column = &table->columns[i];
+    if (column->name != column->header) continue;
+    column->is_time = strcmp(column->name, "T") != 0 ? !is_temperature(column->unit)
+                      : column->unit                 ? column_tells_time(column)
+                                                     : capitals;
+  }
+}
+
 InvStatus header_find(App *app, Layout *layout, Table *table) {
   int64_t last = layout->count - 1;
-  while (last >= 0 && !is_row(layout, last)) last--;
+  while (last >= 0 && !layout_is_row(layout, last)) last--;
   if (last < 0) return BAD_INPUT(app, "%s: the table is empty", table->path);
   if (!*table->format.required || !find_by_names(app, layout, table))
     find_by_shape(app, layout, last, table);
+  TRY(marks_restore_column(app, layout, table));
+  take_units(app, layout, table);
+  settle_time(table);
   const char *required = table->format.required;
   int column = NO_COLUMN;
   for (const char *name; (name = words_next(app, &required));)
@@ -158,6 +226,5 @@ InvStatus header_find(App *app, Layout *layout, Table *table) {
     if (table_find(table, table->format.renamings[i].name) == NO_COLUMN)
       return BAD_LINE(app, table, table->header_line, "no column '%s', which `columns` names",
                       table->format.renamings[i].header);
-  take_units(app, layout, table);
   return INV_SUCCESS;
 }

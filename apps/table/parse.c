@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "table/header.h"
+#include "table/marks.h"
 
 enum { MOST_CELLS = 200000000, LONGEST_LINE = 1 << 20 };
 
@@ -105,14 +105,14 @@ InvStatus table_parse(App *app, const char *path, char *text, const TableFormat 
   Layout *layout = NEW(app, Layout, 1);
   TRY(split_lines(app, table, text, layout));
   TRY(header_find(app, layout, table));
+  TRY(marks_drop_comments(app, layout, table));
   const int64_t most_rows = layout->count - layout->body;
   if (most_rows * table->column_count > MOST_CELLS)
     return BAD_INPUT(app, "%s: more cells than the limit of %d", path, MOST_CELLS);
   table->lines = NEW(app, int64_t, most_rows);
   table->cells = NEW(app, const char *, most_rows * table->column_count);
   for (int64_t line = layout->body; line < layout->count; line++) {
-    if (line_is_comment(layout->lines[line])) continue;
-    cells_split(layout->lines[line], layout->separator, &layout->cells);
+    layout_split_row(app, layout, layout->lines[line], table->column_count);
     if (layout->cells.filled) TRY(add_row(app, layout, line + 1, table));
   }
   if (!table->rows) return BAD_LINE(app, table, table->header_line, "no rows follow the header");

@@ -5,16 +5,36 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/dates.h"
 #include "base/text.h"
 #include "table/cells.h"
+
+static bool answers_to(const Column *column, const char *name) {
+  if (strcasecmp(column->name, name) != 0) return false;
+  if (!strcmp(name, "t")) return column->is_time;
+  return strcmp(name, "T") != 0 || *column->name == 'T' || !column->is_time;
+}
 
 int table_find(const Table *table, const char *name) {
   int found = NO_COLUMN;
   for (int i = 0; i < table->column_count; i++) {
+    if (!answers_to(&table->columns[i], name)) continue;
     if (!strcmp(table->columns[i].name, name)) return i;
-    if (found == NO_COLUMN && !strcasecmp(table->columns[i].name, name)) found = i;
+    if (found == NO_COLUMN) found = i;
   }
   return found;
+}
+
+bool column_tells_time(const Column *column) {
+  static const char *const NAMES[] = {"time", "date",   "elapsed", "day",
+                                      "hour", "minute", "second",  "year"};
+  for (int i = 0; i < COUNT_OF(NAMES); i++)
+    if (strcasestr(column->name, NAMES[i])) return true;
+  return column->unit &&
+         words_contain(
+             "s ms us \u00B5s ns sec secs second seconds min mins minute minutes h hr hrs hour "
+             "hours d day days wk week weeks month months a y yr yrs year years ka kyr Ma Myr",
+             column->unit);
 }
 
 static InvStatus refuse_absent(App *app, const Table *table, const char *name) {
@@ -24,9 +44,11 @@ static InvStatus refuse_absent(App *app, const Table *table, const char *name) {
   if (!strncmp(text_string(&names), "column 1", strlen("column 1")))
     return BAD_LINE(app, table, table->header_line,
                     "no column '%s': the table needs a header that names its columns", name);
+  const bool hot = !strcmp(name, "t") && table_find(table, "T") != NO_COLUMN;
   return BAD_LINE(app, table, table->header_line,
-                  "no column '%s' among %s; `columns: {%s: HEADER}` maps another header to it",
-                  name, text_string(&names), name);
+                  "no column '%s' among %s%s; `columns: {%s: HEADER}` maps another header to it",
+                  name, text_string(&names),
+                  hot ? " (T may be a temperature, and is not taken for the time)" : "", name);
 }
 
 InvStatus table_use(App *app, Table *table, const char *name, bool required, int *column) {
@@ -34,7 +56,7 @@ InvStatus table_use(App *app, Table *table, const char *name, bool required, int
   if (*column == NO_COLUMN) return required ? refuse_absent(app, table, name) : INV_SUCCESS;
   const bool exact = !strcmp(table->columns[*column].name, name);
   for (int i = *column + 1; i < table->column_count; i++)
-    if (!(exact ? strcmp : strcasecmp)(table->columns[i].name, name))
+    if (answers_to(&table->columns[i], name) && (!exact || !strcmp(table->columns[i].name, name)))
       return BAD_LINE(app, table, table->header_line, "columns %d and %d are both named '%s'",
                       *column + 1, i + 1, name);
   table->columns[*column].used = true;
@@ -90,7 +112,8 @@ InvStatus table_drop_incomplete(App *app, Table *table) {
 InvStatus table_number(App *app, const Table *table, int64_t row, int column, double *value) {
   const char *cell = table_cell(table, row, column), *fault = NULL;
   if (!cell_number(cell, value))
-    fault = "is not a finite number; correct it, or declare it as `missing`";
+    fault = date_find(app, cell) ? "is a date: give the time as a number"
+                                 : "is not a finite number; correct it, or declare it as `missing`";
   else if (cell_may_be_grouped(cell, table->decimal_comma ? '.' : ','))
     fault = "is ambiguous: its mark may separate thousands or decimals; use decimal points "
             "throughout, and no separator of thousands";

@@ -18,12 +18,16 @@ typedef struct {
   int renaming_count;
   const char *const *missing; // more ways to write that a cell has no value
   int missing_count;
+  bool no_sentinels; // -9999 and the like are values
+  bool named_rows;   // the first column may hold names, even if they are numbers
 } TableFormat;
 
 typedef struct {
   const char *name; // without its unit, and renamed; empty if the header has none
   const char *unit;
+  const char *header; // the name in the file; null if there is no header
   bool used;
+  bool is_time; // of a column `t` or `T`, which may be a temperature
 } Column;
 
 typedef struct {
@@ -42,13 +46,17 @@ typedef struct {
 InvStatus table_parse(App *app, const char *path, char *text, const TableFormat *format,
                       Table *table);
 
-// The column spelled like `name`, or else the one that differs only in case, or NO_COLUMN.
+// The column spelled like `name`, or else the one that differs only in case, or NO_COLUMN. The
+// time t and the temperature T are not taken for each other.
 int table_find(const Table *table, const char *name);
 // The same, and marks it as used. A name that fits two columns is an error, and so is a required
 // one that fits none.
 InvStatus table_use(App *app, Table *table, const char *name, bool required, int *column);
 // Drops the rows that lack a value in a used column, with a warning. One row must remain.
 InvStatus table_drop_incomplete(App *app, Table *table);
+
+// By its name or its unit.
+bool column_tells_time(const Column *column);
 
 const char *table_cell(const Table *table, int64_t row, int column);
 bool table_is_missing(const Table *table, const char *cell);

@@ -4,13 +4,15 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/dates.h"
 #include "base/text.h"
 
 static InvStatus refuse(App *app, const Node *node, const char *wanted) {
   static const char *const KINDS[] = {"nothing", NULL, "a list", "a map"};
   if (node->kind != NODE_SCALAR)
     return BAD_NODE(app, node, "expected %s, found %s", wanted, KINDS[node->kind]);
-  return BAD_NODE(app, node, "expected %s, found '%s'", wanted, text_excerpt(app, node->text));
+  return BAD_NODE(app, node, "expected %s, found %s'%s'", wanted,
+                  date_find(app, node->text) ? "the date " : "", text_excerpt(app, node->text));
 }
 
 static InvStatus refuse_key(App *app, const Node *child, const char *known) {
@@ -119,6 +121,8 @@ InvStatus read_numbers(App *app, const Node *node, int count, double *values) {
 
 static InvStatus add_expression(Text *text, const Node *node) {
   if (node->kind == NODE_SCALAR) {
+    const char *date = date_find(text->app, node->text);
+    if (date) return BAD_NODE(text->app, node, "'%s' " DATE_ADVICE, date);
     text_add(text, "%s", node->text);
     return INV_SUCCESS;
   }

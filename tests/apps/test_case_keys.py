@@ -37,10 +37,10 @@ class Keys(CommandTest):
         self.assertIn("skipped 1 of 2 rows", summary["warnings"][0])
 
     def test_columns_that_look_meant_get_a_warning(self):
-        self.write("data.csv", "x,y,z,t,sigma,who,value\n.5,.5,1,0,1,a,1\n.5,.5,2,0,1,b,1\n")
+        self.write("data.csv", "x,y,z,t,who,value\n.5,.5,1,0,a,1\n.5,.5,2,0,b,1\n")
         done = self.inverse("forward", "case.yaml", "--out", "out")
-        self.assertIn("ignored columns: z, t, sigma, who", done.stdout)
-        self.assertEqual(done.stderr.count("is ignored"), 3)
+        self.assertIn("ignored columns: z, t, who", done.stdout)
+        self.assertEqual(done.stderr.count("is ignored"), 2)
 
     def test_tables_and_fields(self):
         self.write("law.csv", "T,k\n2,5\n0,1\n")

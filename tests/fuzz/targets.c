@@ -60,8 +60,8 @@ static InvStatus read_table(App *app, char *text, const TableFormat *format) {
 // As a curve, whose header is optional, and as observations with and without a renamed column.
 static InvStatus parse_table(App *app, const void *bytes, size_t size) {
   const TableFormat curve = {.required = ""}, observed = {.required = "x value"};
-  const TableFormat renamed = {"x value", &(Renaming){"std", "sigma"}, 1,
-                               (const char *const[]){"-999"}, 1};
+  const TableFormat renamed = {
+      "x value", &(Renaming){"std", "sigma"}, 1, (const char *const[]){"-999"}, 1, false, false};
   char *text = input_decode(app, bytes, size);
   if (!text) return BAD_INPUT(app, "not a text");
   (void)read_table(app, app_format(app, "%s", text), &curve);
