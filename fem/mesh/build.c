@@ -65,8 +65,10 @@ InvStatus inv_mesh_new_like(InvPool *pool, const InvMesh *like, InvMesh **mesh) 
   INV_TRY(INV_NEW(pool, made->data_count, &made->data));
   for (int g = 0; g < made->group_count; g++) {
     const InvGroup *group = &like->groups[g];
-    made->groups[g] =
-        (InvGroup){.dimension = group->dimension, .tag = group->tag, .total = group->total};
+    made->groups[g] = (InvGroup){.dimension = group->dimension,
+                                 .tag = group->tag,
+                                 .total = group->total,
+                                 .opposed = group->opposed};
     INV_TRY(copy_name(pool, group->name, &made->groups[g].name));
   }
   for (int i = 0; i < made->data_count; i++) {

@@ -24,6 +24,7 @@ InvStatus inv_mesh_get_group(const InvMesh *mesh, int index, int *dimension, int
 typedef struct {
   const InvMesh *mesh;
   int lowest, highest;
+  bool oriented; // the facets' sides matter
   bool *chosen;
 } Choice;
 
@@ -83,6 +84,22 @@ static InvStatus append(InvPool *pool, const InvGroup *group, InvGroup *all) {
   return INV_SUCCESS;
 }
 
+// Such a facet would count twice, once from each side.
+static InvStatus check_orientations(const Choice *choice, const char *where) {
+  const InvMesh *mesh = choice->mesh;
+  uint64_t earlier = 0;
+  for (int g = 0; g < mesh->group_count; g++) {
+    if (!choice->chosen[g]) continue;
+    if (mesh->groups[g].opposed & earlier)
+      return INV_FAIL(mesh->context, INV_ERROR_INPUT,
+                      "the groups '%.200s' share a facet inside the mesh, and give it opposite "
+                      "orientations; give each a term of its own",
+                      where);
+    earlier |= UINT64_C(1) << g % 64;
+  }
+  return INV_SUCCESS;
+}
+
 static InvStatus collect(InvPool *pool, Choice *choice, const char *where, InvGroup *all) {
   const InvMesh *mesh = choice->mesh;
   INV_TRY(INV_NEW(pool, mesh->group_count, &choice->chosen));
@@ -92,19 +109,25 @@ static InvStatus collect(InvPool *pool, Choice *choice, const char *where, InvGr
     if (!end) end = choose(choice, true, entry);
     if (!end) return fail_unknown(choice, entry);
   }
+  if (choice->oriented) INV_TRY(check_orientations(choice, where));
   for (int g = 0; g < mesh->group_count; g++)
     if (choice->chosen[g]) INV_TRY(append(pool, &mesh->groups[g], all));
   return INV_SUCCESS;
 }
 
-InvStatus inv_mesh_select_parts(InvPool *pool, const InvMesh *mesh, const char *where, int lowest,
-                                int highest, int32_t *count, InvCellPart **parts) {
-  Choice choice = {.mesh = mesh, .lowest = lowest, .highest = highest};
+static InvStatus select_parts(InvPool *pool, Choice choice, const char *where, int32_t *count,
+                              InvCellPart **parts) {
   InvGroup all = {0};
-  INV_TRY(where ? collect(pool, &choice, where, &all) : append(pool, &mesh->exterior, &all));
+  INV_TRY(where ? collect(pool, &choice, where, &all) : append(pool, &choice.mesh->exterior, &all));
   *count = all.count;
   *parts = all.parts;
   return INV_SUCCESS;
+}
+
+InvStatus inv_mesh_select_parts(InvPool *pool, const InvMesh *mesh, const char *where, int lowest,
+                                int highest, int32_t *count, InvCellPart **parts) {
+  const Choice choice = {.mesh = mesh, .lowest = lowest, .highest = highest};
+  return select_parts(pool, choice, where, count, parts);
 }
 
 static int facet_with_mask(InvShape shape, unsigned mask) {
@@ -124,7 +147,8 @@ static InvStatus flag_cells(InvPool *scratch, const InvMesh *mesh, const char *w
   }
   int32_t listed;
   InvCellPart *parts;
-  INV_TRY(inv_mesh_select_parts(scratch, mesh, where, dimension, dimension, &listed, &parts));
+  const Choice choice = {mesh, dimension, dimension, .oriented = true};
+  INV_TRY(select_parts(scratch, choice, where, &listed, &parts));
   *count = 0;
   for (int32_t i = 0; i < listed; i++) {
     const int32_t cell = parts[i].cell;

@@ -30,11 +30,13 @@ typedef struct {
   unsigned mask; // of the cell's vertices
 } InvCellPart;
 
-// A part that several cells share is listed with the one of lowest id.
+// A facet between two cells is listed with the one that its normal in the source points out of. Any
+// other shared part is listed with the cell of lowest id.
 typedef struct {
   int dimension, tag;
   const char *name; // or null
   int64_t total;    // on all ranks
+  uint64_t opposed; // bit g % 64: the earlier group g has one of its facets the other way round
   int32_t count;
   InvCellPart *parts;
 } InvGroup;
@@ -131,7 +133,7 @@ double *inv_cell_data_at(const InvMesh *mesh, const InvCellData *data, int32_t c
 int inv_cell_data_width(const InvCellData *data, InvShape shape);
 
 // This rank's part of a union of groups, ascending. A null `where` selects every cell, or every
-// exterior facet. A facet between two cells goes to the one with the lower id. Not collective.
+// exterior facet. Groups that orient a facet in opposite ways are refused. Not collective.
 InvStatus inv_mesh_select_cells(InvPool *pool, const InvMesh *mesh, const char *where,
                                 int32_t *count, int32_t **cells);
 InvStatus inv_mesh_select_facets(InvPool *pool, const InvMesh *mesh, const char *where,

@@ -61,7 +61,7 @@ InvStatus inv_draft_add_element(InvDraft *draft, int type, int64_t label, const 
 InvStatus inv_draft_add_range(InvDraft *draft, InvDraftRange range) {
   InvDraftRange *last = draft->range_count ? &draft->ranges[draft->range_count - 1] : NULL;
   if (last && !range.name && last->dimension == range.dimension && last->tag == range.tag &&
-      last->first + last->count == range.first) {
+      last->reversed == range.reversed && last->first + last->count == range.first) {
     last->count += range.count;
     return INV_SUCCESS;
   }
@@ -76,7 +76,7 @@ InvStatus inv_draft_tag_last(InvDraft *draft, int tag) {
   const int32_t last = draft->element_count - 1;
   if (tag == 0) return INV_SUCCESS;
   return inv_draft_add_range(
-      draft, (InvDraftRange){inv_draft_type(draft, last)->dimension, tag, last, 1, NULL});
+      draft, (InvDraftRange){inv_draft_type(draft, last)->dimension, tag, last, 1, NULL, false});
 }
 
 const InvElementType *inv_draft_type(const InvDraft *draft, int64_t element) {

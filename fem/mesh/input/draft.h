@@ -30,6 +30,7 @@ typedef struct {
   int dimension, tag;
   int32_t first, count;
   const char *name;
+  bool reversed; // the group has them with the opposite orientation
 } InvDraftRange;
 
 typedef struct {

@@ -44,7 +44,7 @@ static InvStatus read_entity(InvGmsh *gmsh, int dimension, bool partitioned) {
   const int count = (int)inv_cursor_integer(gmsh->cursor, gmsh->size_bytes, 0, MAX_GROUPS_AN_ENTITY,
                                             "the number of an entity's groups");
   if (count) INV_TRY(INV_NEW(pool, count, &entity->tags));
-  for (int i = 0; i < count; i++) entity->tags[i] = abs(read_int(gmsh, "a group's tag"));
+  for (int i = 0; i < count; i++) entity->tags[i] = read_int(gmsh, "a group's tag");
   // A cut between partitions carries the groups of what it cuts, which are not its own.
   entity->count = parent_dimension == dimension ? count : 0;
   if (dimension) skip_list(gmsh, 1);
@@ -210,7 +210,8 @@ static InvStatus read_elements_4(InvGmsh *gmsh, int32_t *left) {
     note_partition(&gmsh->spread[dimension], gmsh->entities[dimension][place].partition,
                    gmsh->entities[dimension][place].count);
   for (int i = 0; place >= 0 && i < gmsh->entities[dimension][place].count; i++) {
-    range.tag = gmsh->entities[dimension][place].tags[i];
+    range.tag = abs(gmsh->entities[dimension][place].tags[i]);
+    range.reversed = gmsh->entities[dimension][place].tags[i] < 0;
     if (range.tag && range.count) INV_TRY(inv_draft_add_range(gmsh->draft, range));
   }
   --*left;

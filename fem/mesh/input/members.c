@@ -2,12 +2,15 @@
 #include <stdlib.h>
 
 #include "mesh/entities.h"
+#include "mesh/geometry.h"
 #include "mesh/input/whole.h"
 
 // A cell's part that elements of the groups stand for.
 typedef struct {
   InvCellPart part;   // with a mask of zero until one is found
+  InvCellPart other;  // likewise, the same facet in the cell on its other side
   int32_t last_group; // that has it, plus one
+  uint64_t groups[2]; // those that have it as `part` and as `other`, as in InvGroup.opposed
 } Match;
 
 // The grouped elements of a lower dimension, by their number of corners less one.
@@ -86,14 +89,48 @@ static void match_block(const Matcher *matcher, const InvCellBlock *block) {
       if (masks[m] & ~touched) continue;
       int32_t vertices[INV_MAX_VERTICES];
       Match *match = find_match(matcher, inv_part_vertices(all, masks[m], vertices), vertices);
-      if (match && (!match->part.mask || mesh->cell_ids[cell] < mesh->cell_ids[match->part.cell]))
-        match->part = (InvCellPart){cell, masks[m]};
+      if (!match) continue;
+      InvCellPart part = {cell, masks[m]};
+      if (!match->part.mask || mesh->cell_ids[cell] < mesh->cell_ids[match->part.cell]) {
+        const InvCellPart later = match->part;
+        match->part = part;
+        part = later;
+      }
+      if (inv_shape_frame(block->shape, masks[m]).dimension == mesh->dimension - 1)
+        match->other = part;
     }
   }
 }
 
+// Whether an element's normal points out of the cell: to the right of a line, and by the right-hand
+// rule on a surface.
+static bool points_out(const InvWhole *whole, InvCellPart facet, const int32_t *vertices) {
+  const InvMesh *mesh = whole->mesh;
+  const InvShape shape = inv_mesh_cell_shape(mesh, facet.cell);
+  const int32_t *all = inv_mesh_cell_vertices(mesh, facet.cell);
+  double corners[3][3] = {{0}}, sides[2][3] = {[1][2] = 1}, normal[3] = {0};
+  for (int k = 0; k < mesh->dimension; k++)
+    for (int v = 0; v < inv_shape_vertex_count(shape); v++)
+      if (all[v] == vertices[k]) inv_element_node(shape, 1, v, corners[k]);
+  for (int k = 1; k < mesh->dimension; k++)
+    for (int d = 0; d < 3; d++) sides[k - 1][d] = corners[k][d] - corners[0][d];
+  for (int f = 0; f < inv_shape_facet_count(shape); f++)
+    if (inv_shape_facet_mask(shape, f) == facet.mask) inv_shape_normal(shape, f, normal);
+  return (inv_determinant(sides[0], sides[1], normal) > 0) != whole->mirrored[facet.cell];
+}
+
+static InvCellPart choose_side(const InvWhole *whole, Match *match, const int32_t *vertices,
+                               bool reversed, InvGroup *group) {
+  if (!match->other.mask) return match->part;
+  const bool side = points_out(whole, match->part, vertices) == reversed;
+  group->opposed |= match->groups[!side];
+  match->groups[side] |= UINT64_C(1) << whole->mesh->group_count % 64;
+  return side ? match->other : match->part;
+}
+
 // An element that is no part of any cell counts in the group's total, and for nothing else.
-static InvStatus add_member(const Matcher *matcher, int32_t element, InvGroup *group) {
+static InvStatus add_member(const Matcher *matcher, int32_t element, bool reversed,
+                            InvGroup *group) {
   const InvMesh *mesh = matcher->whole->mesh;
   const int32_t cell = matcher->whole->cell_of_element[element];
   int32_t *last_group = NULL;
@@ -102,11 +139,11 @@ static InvStatus add_member(const Matcher *matcher, int32_t element, InvGroup *g
     last_group = &matcher->last_groups[cell];
     part = (InvCellPart){cell, inv_shape_mask(inv_mesh_cell_shape(mesh, cell))};
   } else {
-    int32_t vertices[INV_MAX_VERTICES];
+    int32_t vertices[INV_MAX_VERTICES] = {0};
     Match *match = find_match(matcher, vertices_of(matcher->whole, element, vertices), vertices);
     if (match) {
       last_group = &match->last_group;
-      part = match->part;
+      part = choose_side(matcher->whole, match, vertices, reversed, group);
     }
   }
   if (last_group && *last_group == mesh->group_count + 1) return INV_SUCCESS;
@@ -124,7 +161,8 @@ static InvStatus make_group(const Matcher *matcher, int32_t *next) {
     const InvDraftRange range = draft->ranges[*next];
     if (range.dimension != group.dimension || range.tag != group.tag) break;
     if (range.name) group.name = range.name;
-    for (int32_t i = 0; i < range.count; i++) INV_TRY(add_member(matcher, range.first + i, &group));
+    for (int32_t i = 0; i < range.count; i++)
+      INV_TRY(add_member(matcher, range.first + i, range.reversed, &group));
   }
   if (group.total == 0) return INV_SUCCESS;
   if (group.count < group.total)
