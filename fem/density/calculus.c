@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "density/names.h"
+#include "density/tabulated.h"
 
 // No text names this slot, so it marks a derivative that the elements cannot give.
 static const InvVariable unavailable = {INV_SLOT_ADJOINT_STEP, 0, 0};
@@ -146,15 +147,60 @@ static InvStatus check_range(const InvAlgebra *algebra, const InvBinding *bindin
   return INV_SUCCESS;
 }
 
+// How a node depends on t. These stand in for the nodes that a rewriting gives.
+enum { STEADY, AFFINE, OTHER };
+
+static InvNode classify(InvGraph *graph, const InvStep *step, const InvNode *kinds, void *user) {
+  (void)graph;
+  (void)user;
+  if (!step->open) return STEADY;
+  InvNode in[INV_MAX_ARITY] = {STEADY}, highest = STEADY;
+  for (int k = 0; k < step->key.arity; k++) {
+    in[k] = kinds[step->in[k]];
+    if (in[k] > highest) highest = in[k];
+  }
+  switch (step->key.operation) {
+  case INV_OP_VARIABLE:
+    return inv_key_variable(&step->key).component ? OTHER : AFFINE;
+  case INV_OP_ADD:
+  case INV_OP_SUBTRACT:
+    return highest;
+  case INV_OP_MULTIPLY:
+    return in[0] == STEADY || in[1] == STEADY ? highest : OTHER;
+  case INV_OP_DIVIDE:
+    return in[1] == STEADY ? highest : OTHER;
+  case INV_OP_SELECT:
+    return in[0] == STEADY ? highest : OTHER;
+  default:
+    return OTHER;
+  }
+}
+
+// Whether a node is a + b t, with a and b the same at all times. One that has dt names an instant
+// within the step, such as its middle.
+static bool is_affine_in_time(InvGraph *graph, InvNode node) {
+  const unsigned states = 1U << INV_SLOT_STATE | 1U << INV_SLOT_OLD_STATE;
+  return !(inv_graph_slots(graph, node) & states) &&
+         inv_graph_rewrite(graph, node, 1U << INV_SLOT_TIME, classify, NULL) == AFFINE;
+}
+
 InvStatus inv_value_apply_law(const InvAlgebra *algebra, const InvBinding *binding,
                               const InvValue *in, InvValue *result) {
   InvGraph *graph = algebra->graph;
   const InvLaw *law = &binding->law;
-  const InvNode time = inv_graph_variable(graph, (InvVariable){INV_SLOT_TIME, 0, 0});
-  INV_TRY(check_range(algebra, binding, in->nodes[0]));
-  if (law->step_mean == INV_ZERO || in->nodes[0] != time)
+  InvNode end = in->nodes[0];
+  INV_TRY(check_range(algebra, binding, end));
+  if (law->step_mean == INV_ZERO || !is_affine_in_time(graph, end))
     return inv_value_from_node(
         algebra, inv_graph_substitute(graph, law->body, law_argument, (void *)in), result);
-  INV_TRY(check_range(algebra, binding, inv_graph_substitute(graph, time, a_step_ago, graph)));
-  return inv_value_from_node(algebra, law->step_mean, result);
+  InvNode length = inv_graph_multiply(
+      graph, inv_graph_derivative(graph, end, (InvVariable){INV_SLOT_TIME, 0, 0}),
+      inv_graph_variable(graph, (InvVariable){INV_SLOT_TIME, 1, 0}));
+  const InvNode start = inv_graph_subtract(graph, end, length);
+  INV_TRY(check_range(algebra, binding, start));
+  InvValue interval[] = {{.size = 1, .nodes = &end}, {.size = 1, .nodes = &length}};
+  InvNode mean = inv_graph_substitute(graph, law->step_mean, law_argument, interval);
+  if (isfinite(law->highest) && inv_graph_slots(graph, end) != 1U << INV_SLOT_TIME)
+    mean = inv_law_confine(graph, law, start, inv_law_confine(graph, law, end, mean));
+  return inv_value_from_node(algebra, mean, result);
 }

@@ -97,10 +97,18 @@ static InvNode intern(InvGraph *graph, InvNodeKey key) {
   if (make_room(graph)) return inv_graph_fail(graph, INV_ERROR_MEMORY, NULL);
   InvNode *entry = find_entry(graph, &key);
   if (*entry) return *entry - 1;
-  unsigned slots = key.operation == INV_OP_VARIABLE ? 1U << key.in[0] : 0;
-  for (int k = 0; k < key.arity; k++) slots |= graph->nodes[key.in[k]].slots;
-  graph->nodes[graph->count] =
-      (InvNodeData){.key = key, .slots = slots, .linear = is_linear(graph, &key)};
+  InvNodeData data = {.key = key,
+                      .slots = key.operation == INV_OP_VARIABLE ? 1U << key.in[0] : 0,
+                      .finite = isfinite(key.value),
+                      .branches = key.operation == INV_OP_SELECT,
+                      .linear = is_linear(graph, &key)};
+  for (int k = 0; k < key.arity; k++) {
+    const InvNodeData *operand = &graph->nodes[key.in[k]];
+    data.slots |= operand->slots;
+    data.finite &= operand->finite;
+    data.branches |= operand->branches;
+  }
+  graph->nodes[graph->count] = data;
   *entry = ++graph->count;
   return *entry - 1;
 }

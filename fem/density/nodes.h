@@ -17,8 +17,9 @@ typedef struct {
 typedef struct {
   InvNodeKey key;
   unsigned slots;
-  bool linear;  // in the test functions, with no part that lacks them
-  int32_t step; // one more than its place in the walk under way, or zero
+  bool finite, branches; // whether all the numbers under it are, and whether a selection is there
+  bool linear;           // in the test functions, with no part that lacks them
+  int32_t step;          // one more than its place in the walk under way, or zero
 } InvNodeData;
 
 struct InvGraph {

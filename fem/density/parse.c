@@ -254,14 +254,12 @@ static InvStatus parse_comparison(Parser *parser, InvValue *value) {
 
 // A number that is not finite is harmless only in a branch, which may never be taken.
 static InvStatus check_finite(const InvAlgebra *algebra, const InvValue *value) {
-  InvWalk walk;
   bool finite = true, branches = false;
-  INV_TRY(inv_graph_walk(algebra->graph, value->size, value->nodes, INV_EVERY_NODE, &walk));
-  for (int32_t s = 0; s < walk.count; s++) {
-    finite = finite && isfinite(walk.steps[s].key.value);
-    branches = branches || walk.steps[s].key.operation == INV_OP_SELECT;
+  INV_TRY(inv_graph_status(algebra->graph));
+  for (int e = 0; e < value->size; e++) {
+    finite &= algebra->graph->nodes[value->nodes[e]].finite;
+    branches |= algebra->graph->nodes[value->nodes[e]].branches;
   }
-  inv_pool_release(&walk.pool);
   if (finite || branches) return INV_SUCCESS;
   return INV_FAIL(algebra->context, INV_ERROR_INPUT,
                   "the value is not finite: look for a division by zero, an overflow, or the "

@@ -19,10 +19,31 @@ InvStatus inv_scope_create_child(InvPool *pool, const InvScope *parent, InvScope
   return INV_SUCCESS;
 }
 
+// The table's entry that holds a name, or the empty one where it belongs. The hash is FNV-1a.
+static int *find_entry(const InvScope *scope, const char *name) {
+  uint32_t hash = 2166136261U;
+  for (const char *c = name; *c; c++) hash = (hash ^ (unsigned char)*c) * 16777619U;
+  for (;; hash++) {
+    int *entry = &scope->table[hash & (scope->table_size - 1)];
+    if (!*entry || strcmp(scope->bindings[*entry - 1].name, name) == 0) return entry;
+  }
+}
+
+static InvStatus make_room(InvScope *scope) {
+  INV_TRY(INV_RESERVE(scope->pool, scope->count + 1, &scope->bindings));
+  if (2 * (uint32_t)scope->count < scope->table_size) return INV_SUCCESS;
+  const uint32_t size = scope->table_size ? 2 * scope->table_size : 8;
+  int *table;
+  INV_TRY(INV_NEW(scope->pool, size, &table));
+  scope->table = table;
+  scope->table_size = size;
+  for (int i = 0; i < scope->count; i++) *find_entry(scope, scope->bindings[i].name) = i + 1;
+  return INV_SUCCESS;
+}
+
 static const InvBinding *find_own(const InvScope *scope, const char *name) {
-  for (int i = 0; i < scope->count; i++)
-    if (strcmp(scope->bindings[i].name, name) == 0) return &scope->bindings[i];
-  return NULL;
+  const int entry = scope->count ? *find_entry(scope, name) : 0;
+  return entry ? &scope->bindings[entry - 1] : NULL;
 }
 
 const InvBinding *inv_scope_find(const InvScope *scope, const char *name) {
@@ -59,8 +80,9 @@ static InvStatus add_binding(InvScope *scope, InvBinding binding) {
   INV_TRY(inv_scope_check_name(scope, binding.name));
   INV_TRY(inv_graph_status(scope->world->graph));
   INV_TRY(inv_pool_copy_string(scope->pool, binding.name, &binding.name));
-  INV_TRY(INV_RESERVE(scope->pool, scope->count + 1, &scope->bindings));
+  INV_TRY(make_room(scope));
   scope->bindings[scope->count++] = binding;
+  *find_entry(scope, binding.name) = scope->count;
   return INV_SUCCESS;
 }
 

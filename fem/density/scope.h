@@ -9,7 +9,9 @@
 typedef struct {
   int arity;
   InvNode body;
-  InvNode step_mean;      // what a step table gives for the argument t; otherwise INV_ZERO
+  // A step table's mean over an interval, whose end and signed length are the arguments; otherwise
+  // INV_ZERO.
+  InvNode step_mean;
   double lowest, highest; // of the first argument, or infinite
 } InvLaw;
 
@@ -41,6 +43,8 @@ struct InvScope {
   const InvScope *parent;
   int count;
   InvBinding *bindings;
+  uint32_t table_size;
+  int *table; // open addressing: one more than a binding's place, or zero
 };
 
 // Null if neither the scope nor an ancestor holds the name.

@@ -26,6 +26,11 @@ InvNode inv_graph_clamp(InvGraph *graph, InvNode a, double lowest, double highes
   return within(graph, a, (double[]){lowest, highest}, low, a, inv_graph_constant(graph, highest));
 }
 
+InvNode inv_law_confine(InvGraph *graph, const InvLaw *law, InvNode a, InvNode value) {
+  const InvNode none = inv_graph_constant(graph, NAN);
+  return within(graph, a, (double[]){law->lowest, law->highest}, none, value, none);
+}
+
 static double width(const InvTable *table, int64_t i) {
   return table->x[i + 1] - table->x[i];
 }
@@ -103,9 +108,9 @@ typedef struct {
 // The integral over the first and the last piece is kept apart from that over those between, which
 // would cancel its digits late in a long table.
 static InvNode step_mean(InvGraph *graph, Steps steps) {
-  const InvNode t = inv_graph_variable(graph, (InvVariable){INV_SLOT_TIME, 0, 0});
-  const InvNode dt = inv_graph_variable(graph, (InvVariable){INV_SLOT_TIME, 1, 0});
-  const InvNode ends[2] = {inv_graph_subtract(graph, t, dt), t};
+  const InvNode end = inv_graph_variable(graph, inv_law_argument(0));
+  const InvNode length = inv_graph_variable(graph, inv_law_argument(1));
+  const InvNode ends[2] = {inv_graph_subtract(graph, end, length), end};
   InvNode pieces[2], heights[2], areas[2], rests[2];
   for (int e = 0; e < 2; e++) {
     pieces[e] = inv_graph_read(graph, INV_OP_SEARCH, steps.x, ends[e]);
@@ -117,7 +122,7 @@ static InvNode step_mean(InvGraph *graph, Steps steps) {
   }
   const InvNode between = inv_graph_subtract(graph, areas[1], areas[0]);
   const InvNode area = inv_graph_add(graph, between, inv_graph_subtract(graph, rests[1], rests[0]));
-  const InvNode mean = inv_graph_divide(graph, area, dt);
+  const InvNode mean = inv_graph_divide(graph, area, length);
   return inv_graph_select(graph, inv_graph_subtract(graph, pieces[1], pieces[0]), mean, heights[1]);
 }
 
@@ -164,9 +169,6 @@ InvStatus inv_table_build(InvGraph *graph, InvTable table, InvLaw *law) {
   INV_TRY(table.interpolation == INV_STEP ? build_steps(scratch, graph, &table, a, law)
                                           : build_polynomials(scratch, graph, &table, a, law));
   inv_pool_release(&scratch);
-  if (table.bounded) {
-    const InvNode none = inv_graph_constant(graph, NAN);
-    law->body = within(graph, a, (double[]){law->lowest, law->highest}, none, law->body, none);
-  }
+  if (table.bounded) law->body = inv_law_confine(graph, law, a, law->body);
   return inv_graph_status(graph);
 }

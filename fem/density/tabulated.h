@@ -32,4 +32,7 @@ InvNode inv_graph_read_new(InvGraph *graph, InvOperation operation, int32_t coun
 // `a`, or the nearer bound. NaN stays.
 InvNode inv_graph_clamp(InvGraph *graph, InvNode a, double lowest, double highest);
 
+// `value` where `a` is within the law's range, and otherwise NaN.
+InvNode inv_law_confine(InvGraph *graph, const InvLaw *law, InvNode a, InvNode value);
+
 #endif
