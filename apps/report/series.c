@@ -74,9 +74,10 @@ static void draw_eigenvalues(Text *page, const cJSON *values, Axis index) {
 }
 
 static void draw_shares(Text *page, const cJSON *values, Axis index) {
-  Plot plot = plot_begin(page, "What the data leave", index,
-                         (Axis){"posterior / prior std", .low = 0, .high = 1});
+  Axis y = {"posterior / prior std", .low = 0, .high = 1};
   const cJSON *item = NULL;
+  cJSON_ArrayForEach (item, values) axis_include(&y, 1 / sqrt(1 + json_value(item)));
+  Plot plot = plot_begin(page, "What the data leave", index, y);
   int at = 1;
   plot_path(&plot, "dots c0", NULL);
   cJSON_ArrayForEach (item, values) plot_dot(&plot, at++, 1 / sqrt(1 + json_value(item)));

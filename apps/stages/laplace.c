@@ -1,4 +1,6 @@
 // The stage that makes the Laplace approximation, and reports its standard deviations.
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "archive/archive.h"
@@ -12,11 +14,20 @@ typedef struct {
   InvLaplace *laplace;
   uint64_t seed;
   bool variances; // of every dof
+  bool automatic; // the rank
+  double threshold;
   int rank;
+  bool has_pairs, minimum;
 } Plan;
 
 static InvStatus set(void *laplace, const char *name, const char *value) {
   return inv_laplace_set(laplace, name, value);
+}
+
+static void note_setting(const char *name, const char *value, void *self) {
+  Plan *plan = self;
+  if (!strcmp(name, "rank")) plan->automatic = !isdigit((unsigned char)*value);
+  if (!strcmp(name, "threshold")) plan->threshold = strtod(value, NULL);
 }
 
 static InvStatus check_double_pass(App *app, const Node *settings) {
@@ -35,11 +46,27 @@ static InvStatus prepare(Run *run, const Node *settings, void **result) {
   TRY(read_integer(app, node_get(settings, "seed"), 0, INT32_MAX, &seed));
   plan->seed = (uint64_t)seed;
   plan->variances = run->output.fields || node_get(settings, "variance");
+  inv_laplace_list_settings(plan->laplace, note_setting, plan);
   return check_double_pass(app, settings);
 }
 
+// Release 0.1, whose summary has no `std_shortfall`, left negative eigenvalues out of `rank: auto`,
+// and ended it at 500. What rests on such pairs is done anew, but for the chains, which are right
+// about any approximation.
+static void drop_incomplete_pairs(Run *run, const Plan *plan) {
+  const cJSON *earlier = json_get(run->archive->earlier, "laplace");
+  if (!plan->automatic || json_get(earlier, "std_shortfall")) return;
+  const double smallest = json_value(json_get(earlier, "smallest_eigenvalue"));
+  if (!(smallest < -plan->threshold / (1 + plan->threshold)) &&
+      cJSON_GetArraySize(json_get(earlier, "eigenvalues")) != 500)
+    return;
+  app_print(run->app, "not kept, since they lack eigenvalues that matter: eigenpairs");
+  bool *kept = run->archive->kept;
+  kept[PART_EIGENPAIRS] = kept[PART_VARIANCES] = kept[PART_PREDICTIONS] = false;
+}
+
 // Computes the pairs, or loads those that are kept.
-static InvStatus get_pairs(Run *run, int *rank) {
+static InvStatus get_pairs(Run *run, Plan *plan) {
   App *app = run->app;
   Archive *archive = run->archive;
   InvReport *report = NULL;
@@ -55,16 +82,19 @@ static InvStatus get_pairs(Run *run, int *rank) {
   const double *values = inv_report_array(report, "eigenvalues", &count);
   copy_report_arrays(app, report, "eigenvalues residuals", entry);
   copy_report_numbers(app, report,
-                      "hessian_actions smallest_eigenvalue information_gain effective_dimension",
+                      "hessian_actions smallest_eigenvalue information_gain effective_dimension "
+                      "std_excess std_shortfall",
                       entry);
-  json_bool(entry, "minimum", inv_report_number(report, "minimum") > 0);
+  plan->minimum = inv_report_number(report, "minimum") > 0;
+  json_bool(entry, "minimum", plan->minimum);
   app_print(app, "%d eigenvalue%s%s after %.0f Hessian actions; the data inform %.1f directions",
             (int)count, count == 1 ? "" : "s",
             count > 1 ? app_format(app, " from %.4g to %.4g", values[0], values[count - 1]) : "",
             inv_report_number(report, "hessian_actions"),
             inv_report_number(report, "effective_dimension"));
   inv_report_destroy(&report);
-  *rank = (int)count;
+  plan->rank = (int)count;
+  plan->has_pairs = true;
   return INV_SUCCESS;
 }
 
@@ -186,7 +216,12 @@ static InvStatus report_variances(Run *run) {
 static InvStatus restore(Run *run, void *self) {
   Plan *plan = self;
   Archive *archive = run->archive;
-  if (archive->kept[PART_EIGENPAIRS]) TRY(get_pairs(run, &plan->rank));
+  if (archive->kept[PART_EIGENPAIRS]) {
+    drop_incomplete_pairs(run, plan);
+    if (!archive->kept[PART_EIGENPAIRS]) // the chains are restored next, and need them
+      TRY_LIBRARY(run->app, NULL, inv_model_solve(run->problem.model, run->parameter));
+    TRY(get_pairs(run, plan));
+  }
   if (!archive->kept[PART_VARIANCES]) return INV_SUCCESS;
   archive_recall(run, "laplace", "variance");
   archive_recall(run, "laplace", "traces");
@@ -225,10 +260,16 @@ static InvStatus execute(Run *run, void *self) {
   Plan *plan = self;
   const Case *problem = &run->problem;
   const bool *kept = run->archive->kept;
-  if (!kept[PART_EIGENPAIRS]) {
-    TRY(get_pairs(run, &plan->rank));
+  if (!plan->has_pairs) {
+    TRY(get_pairs(run, plan));
     TRY(archive_offer(run, false));
   }
+  // Chains need no more than a proposal of it.
+  if (!plan->minimum && !run->mcmc)
+    return FAIL(run->app, INV_ERROR_NOT_CONVERGED,
+                "the search has ended at a point that is no minimum, about which there is no "
+                "Laplace approximation; start it from another `value`, or use hessian: "
+                "gauss-newton");
   for (int i = 0; i < problem->parameter_count; i++) {
     if (problem->probe_count) TRY(report_probes(run, &problem->parameters[i]));
     if (problem->parameters[i].numbers) TRY(report_numbers(run, &problem->parameters[i]));

@@ -8,8 +8,15 @@
 #include "exchange/ensemble.h"
 #include "posterior/outcome.h"
 
-// Beyond these, the data outweigh the prior in a direction that is left out, and a pair is rough.
-static const double INFORMED_EIGENVALUE = 1, ROUGH_RESIDUAL = 0.1;
+// Beyond these, the pairs left out change a standard deviation by much, and a pair is rough.
+static const double LARGE_ERROR = 0.1, ROUGH_RESIDUAL = 0.1;
+
+// As many pairs as the eigensolver's vectors, some six for each, allow within this memory. The
+// dense problem's cost sets the upper limit.
+static int choose_max_rank(const InvLayout *layout) {
+  static const double BYTES = 4e9, LEAST = 500, MOST = 2000;
+  return (int)fmax(LEAST, fmin(BYTES / (6.0 * sizeof(double) * (double)layout->global_size), MOST));
+}
 
 static InvStatus create(InvModel *model, InvPool **pool, InvLaplace **laplace) {
   INV_TRY(inv_model_check_prior(model));
@@ -18,7 +25,7 @@ static InvStatus create(InvModel *model, InvPool **pool, InvLaplace **laplace) {
   INV_TRY(INV_NEW(*pool, 1, laplace));
   **laplace = (InvLaplace){.pool = *pool, .model = model};
   (*laplace)->settings = (InvLaplaceSettings){.rank = -1,
-                                              .max_rank = 500,
+                                              .max_rank = choose_max_rank(model->prior->layout),
                                               .threshold = 0.1,
                                               .oversampling = -1,
                                               .power_iterations = 1,
@@ -78,6 +85,16 @@ void inv_laplace_list_settings(const InvLaplace *laplace, InvSettingFunction rec
   inv_settings_list(SETTINGS, &laplace->settings, "", receive, user);
 }
 
+// The shares by which a standard deviation is too large, and too small, along the worst of the
+// eigenvectors that are left out. No other direction fares worse.
+static double find_excess(const InvEigenpairs *pairs) {
+  return sqrt(1 + fmax(pairs->left_out[0], 0)) - 1;
+}
+
+static double find_shortfall(const InvEigenpairs *pairs) {
+  return 1 - sqrt(fmax(1 + fmin(pairs->left_out[1], 0), 0));
+}
+
 static void warn_of_rank(const InvLaplace *laplace) {
   InvContext *context = laplace->model->context;
   const InvLaplaceSettings *settings = &laplace->settings;
@@ -87,18 +104,23 @@ static void warn_of_rank(const InvLaplace *laplace) {
     inv_log(context, INV_LOG_WARNING,
             "the rank is cut from %d to %d, the parameter's size; nothing is lost", settings->rank,
             (int)size);
-  if (!pairs->count || pairs->count == size) return;
-  const double last = pairs->values[pairs->count - 1];
-  if (settings->rank < 0 && pairs->count == settings->max_rank)
-    inv_log(context, INV_LOG_WARNING,
-            "max_rank ends the eigenvalues at %.3g, above the threshold of %g; raise max_rank for "
-            "tighter standard deviations",
-            last, settings->threshold);
-  if (settings->rank >= 0 && last > INFORMED_EIGENVALUE)
-    inv_log(context, INV_LOG_WARNING,
-            "eigenvalue %d is still %.3g: this rank may leave out much of what the data tell, and "
-            "the posterior's standard deviations are then too large; raise it, or use rank: auto",
-            pairs->count, last);
+  const bool automatic = settings->rank < 0;
+  if (automatic && pairs->count < settings->max_rank) return; // the threshold is the user's word
+  const char *limit = automatic ? "max_rank" : "the rank";
+  if (find_excess(pairs) > LARGE_ERROR)
+    inv_log(
+        context, INV_LOG_WARNING,
+        "%s ends the eigenvalues before one of %.3g, so posterior standard deviations are up to "
+        "%.0f%% too large; raise it%s",
+        limit, pairs->left_out[0], 100 * find_excess(pairs),
+        automatic ? "" : ", or use rank: auto");
+  if (find_shortfall(pairs) > LARGE_ERROR && pairs->smallest > -1)
+    inv_log(
+        context, INV_LOG_WARNING,
+        "%s leaves out a negative eigenvalue of %.3g, so posterior standard deviations are up to "
+        "%.0f%% too small; %s",
+        limit, pairs->left_out[1], 100 * find_shortfall(pairs),
+        automatic ? "raise it" : "use rank: auto");
 }
 
 static void warn_of_pairs(const InvLaplace *laplace) {
@@ -125,12 +147,14 @@ static InvStatus describe(const InvLaplace *laplace, InvReport *report) {
   for (int i = 0; i < laplace->gaussian.pairs.count; i++) {
     const double share = pairs->values[i] / (1 + pairs->values[i]);
     gain += (log1p(pairs->values[i]) - share) / 2;
-    dimension += share;
+    dimension += fmax(share, 0);
   }
   INV_TRY(inv_report_set_array(report, "eigenvalues", pairs->count, pairs->values));
   INV_TRY(inv_report_set_array(report, "residuals", pairs->count, pairs->residuals));
   INV_TRY(inv_report_set_number(report, "hessian_actions", pairs->actions));
   INV_TRY(inv_report_set_number(report, "smallest_eigenvalue", pairs->smallest));
+  INV_TRY(inv_report_set_number(report, "std_excess", find_excess(pairs)));
+  INV_TRY(inv_report_set_number(report, "std_shortfall", find_shortfall(pairs)));
   INV_TRY(inv_report_set_number(report, "minimum", pairs->smallest > -1));
   INV_TRY(inv_report_set_number(report, "information_gain", gain));
   return inv_report_set_number(report, "effective_dimension", dimension);

@@ -15,8 +15,8 @@ typedef enum {
 } InvVarianceMethod;
 
 typedef struct {
-  int rank; // negative for `auto`
-  int max_rank;
+  int rank;     // negative for `auto`
+  int max_rank; // for each sign
   double threshold;
   InvHessianKind hessian;
   double tolerance; // zero for the method's default

@@ -117,7 +117,11 @@ static InvStatus lead(InvPool *pool, Hessian *hessian) {
         .threshold = automatic ? settings->threshold : 0,
         .tolerance = settings->tolerance > 0 ? settings->tolerance : LANCZOS_TOLERANCE,
         .block = settings->block ? settings->block : laplace->model->context->groups,
-        .seed = seed};
+        .seed = seed,
+        // Left out, this one changes a variance by the same factor as the threshold does.
+        .floor = automatic && settings->hessian == INV_HESSIAN_FULL
+                     ? -settings->threshold / (1 + settings->threshold)
+                     : 0};
     INV_TRY(inv_eigen_lanczos(pool, problem, lanczos, &laplace->pairs));
   } else {
     const InvDoublePassSettings pass = {rank, settings->oversampling, settings->power_iterations,

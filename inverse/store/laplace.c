@@ -8,7 +8,10 @@
 static const char RANK[] = "laplace/rank", ACTIONS[] = "laplace/hessian_actions",
                   SMALLEST[] = "laplace/smallest_eigenvalue", VALUES[] = "laplace/eigenvalues",
                   RESIDUALS[] = "laplace/residuals", MEAN[] = "laplace/mean",
-                  VECTORS[] = "laplace/eigenvectors", DUALS[] = "laplace/duals";
+                  VECTORS[] = "laplace/eigenvectors", DUALS[] = "laplace/duals",
+                  LEFT_OUT[] = "laplace/left_out";
+
+enum { RANK_LIMIT_OF_0_1 = 500 };
 
 static InvStatus save(InvStore *store, const InvLaplace *laplace) {
   const InvEigenpairs *pairs = &laplace->pairs;
@@ -16,6 +19,7 @@ static InvStatus save(InvStore *store, const InvLaplace *laplace) {
   INV_TRY(inv_store_put_number(store, RANK, pairs->count));
   INV_TRY(inv_store_put_number(store, ACTIONS, pairs->actions));
   INV_TRY(inv_store_put_number(store, SMALLEST, pairs->smallest));
+  INV_TRY(inv_store_put(store, inv_piece_list(LEFT_OUT, 2), pairs->left_out));
   INV_TRY(inv_store_put(store, inv_piece_list(VALUES, pairs->count), pairs->values));
   INV_TRY(inv_store_put(store, inv_piece_list(RESIDUALS, pairs->count), pairs->residuals));
   for (InvStoreRow row = {0, pairs->count}; row.index < row.count; row.index++) {
@@ -41,6 +45,13 @@ static InvStatus load(InvLaplace *laplace, void *store) {
   INV_TRY(inv_store_get(store, inv_piece_number(SMALLEST), &pairs->smallest));
   INV_TRY(inv_store_get(store, inv_piece_list(VALUES, count), pairs->values));
   INV_TRY(inv_store_get(store, inv_piece_list(RESIDUALS, count), pairs->residuals));
+  if (count < layout->global_size) { // the bounds that a file of release 0.1 gives
+    pairs->left_out[0] = count ? pairs->values[count - 1] : 0;
+    if (laplace->settings.rank < 0 && count < RANK_LIMIT_OF_0_1)
+      pairs->left_out[0] = laplace->settings.threshold;
+    pairs->left_out[1] = pairs->smallest;
+  }
+  INV_TRY(inv_store_get_if_present(store, inv_piece_list(LEFT_OUT, 2), pairs->left_out));
   for (InvStoreRow row = {0, count}; row.index < row.count; row.index++) {
     INV_TRY(inv_store_get_vector(store, VECTORS, row, pairs->vectors[row.index]));
     INV_TRY(inv_store_get_vector(store, DUALS, row, pairs->duals[row.index]));

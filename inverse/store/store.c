@@ -67,6 +67,15 @@ InvStatus inv_store_get(InvStore *store, InvPiece piece, double *values) {
   return inv_ensemble_broadcast(store->context, 0, bytes, values);
 }
 
+InvStatus inv_store_get_if_present(InvStore *store, InvPiece piece, double *values) {
+  const size_t bytes = (size_t)piece.count * sizeof *values;
+  if (is_first(store->context) && store->read)
+    (void)store->read(piece.name, piece.dimensions, piece.shape, piece.first, piece.count, values,
+                      store->user);
+  INV_TRY(inv_broadcast(store->context, 0, bytes, values));
+  return inv_ensemble_broadcast(store->context, 0, bytes, values);
+}
+
 InvStatus inv_store_get_integer(InvStore *store, const char *name, int64_t lowest, int64_t highest,
                                 int64_t *value) {
   double number = 0;

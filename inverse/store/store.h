@@ -48,6 +48,8 @@ InvStatus inv_store_read(InvStore *store, InvPiece piece, double *values);
 InvStatus inv_store_put(InvStore *store, InvPiece piece, const double *values);
 InvStatus inv_store_put_number(InvStore *store, const char *name, double value);
 InvStatus inv_store_get(InvStore *store, InvPiece piece, double *values);
+// Numbers that release 0.1 did not store. Where they are missing, `values` stay as they are.
+InvStatus inv_store_get_if_present(InvStore *store, InvPiece piece, double *values);
 // A whole number from `lowest` to `highest`.
 InvStatus inv_store_get_integer(InvStore *store, const char *name, int64_t lowest, int64_t highest,
                                 int64_t *value);

@@ -93,18 +93,26 @@ InvStatus inv_ritz_decompose(InvContext *context, InvRitz *ritz) {
   return inv_broadcast(context, 0, bytes * (size_t)ritz->size, ritz->vectors);
 }
 
-InvStatus inv_ritz_get_pairs(InvPool *pool, const InvRitz *ritz, int count,
+InvStatus inv_ritz_get_pairs(InvPool *pool, const InvRitz *ritz, InvEnds ends,
                              InvVector *const *vectors, InvVector *const *duals,
                              InvEigenpairs *pairs) {
   const InvLayout *layout = vectors[0]->layout;
+  const int count = ends.highest + ends.lowest;
   *pairs = (InvEigenpairs){.count = count, .smallest = ritz->values[ritz->size - 1]};
+  if (count < ritz->size) {
+    pairs->left_out[0] = ritz->values[ends.highest];
+    pairs->left_out[1] = ritz->values[ritz->size - 1 - ends.lowest];
+  } else if (count < layout->global_size && ends.highest) { // the last is all there is to go by
+    pairs->left_out[0] = pairs->left_out[1] = ritz->values[ends.highest - 1];
+  }
   INV_TRY(INV_NEW(pool, count, &pairs->values));
   INV_TRY(INV_NEW(pool, count, &pairs->residuals));
   INV_TRY(inv_eigen_reserve_vectors(pool, layout, count, &pairs->vectors));
   INV_TRY(inv_eigen_reserve_vectors(pool, layout, count, &pairs->duals));
   for (int i = 0; i < count; i++) {
-    const double *weights = ritz->vectors + (int64_t)i * ritz->size;
-    pairs->values[i] = ritz->values[i];
+    const int place = inv_ritz_place(ritz, ends, i);
+    const double *weights = ritz->vectors + (int64_t)place * ritz->size;
+    pairs->values[i] = ritz->values[place];
     inv_vector_add_many(pairs->vectors[i], ritz->size, weights, vectors);
     inv_vector_add_many(pairs->duals[i], ritz->size, weights, duals);
   }

@@ -33,8 +33,19 @@ typedef struct {
 // `vectors` holds a symmetric matrix, of which row i is read up to its diagonal. Every rank gets
 // the same bits.
 InvStatus inv_ritz_decompose(InvContext *context, InvRitz *ritz);
-// The first `count` pairs on the basis of `vectors` and `duals`; the residuals are left at zero.
-InvStatus inv_ritz_get_pairs(InvPool *pool, const InvRitz *ritz, int count,
+
+// So many pairs from each end of the spectrum.
+typedef struct {
+  int highest, lowest;
+} InvEnds;
+
+// The place among the Ritz pairs of one of those.
+static inline int inv_ritz_place(const InvRitz *ritz, InvEnds ends, int pair) {
+  return pair < ends.highest ? pair : ritz->size - ends.highest - ends.lowest + pair;
+}
+
+// Those pairs on the basis of `vectors` and `duals`; the residuals are left at zero.
+InvStatus inv_ritz_get_pairs(InvPool *pool, const InvRitz *ritz, InvEnds ends,
                              InvVector *const *vectors, InvVector *const *duals,
                              InvEigenpairs *pairs);
 

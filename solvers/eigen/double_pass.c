@@ -60,8 +60,8 @@ static InvStatus run(InvPool *pool, DoublePass *pass, InvDoublePassSettings sett
   for (int i = 0; i < size; i++)
     inv_vector_dot_many(pass->images[i], i + 1, basis->vectors, ritz.vectors + (int64_t)i * size);
   INV_TRY(inv_ritz_decompose(inv_pool_context(pool), &ritz));
-  INV_TRY(inv_ritz_get_pairs(pool, &ritz, settings.rank < size ? settings.rank : size,
-                             basis->vectors, basis->duals, pairs));
+  const InvEnds ends = {.highest = settings.rank < size ? settings.rank : size};
+  INV_TRY(inv_ritz_get_pairs(pool, &ritz, ends, basis->vectors, basis->duals, pairs));
   pairs->actions = (settings.power_iterations + 1) * size;
   return measure_residuals(pass, &ritz, pairs);
 }

@@ -26,6 +26,7 @@ typedef struct {
   double tolerance; // of each pair's residual, relative to 1 + |lambda|
   int block;        // the vectors in one call of `hessian`; 0 is 1
   uint64_t seed;
+  double floor; // if negative, up to `rank` more pairs follow: those with eigenvalues below it
 } InvLanczosSettings;
 
 typedef struct {
@@ -41,7 +42,10 @@ typedef struct {
   InvVector **vectors; // V, with V^T R V = I
   InvVector **duals;   // R V
   double smallest;     // the lowest Ritz value: the lowest eigenvalue is at or below it
-  int actions;         // of H
+  // The highest and the lowest Ritz value among those left out, or zeros. The eigenvalues that are
+  // left out reach at least as far.
+  double left_out[2];
+  int actions; // of H
 } InvEigenpairs;
 
 // Both are collective, and put the pairs in `pool`.

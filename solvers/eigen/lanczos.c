@@ -10,6 +10,8 @@
 
 // A fresh chain ends once an eigenvector that it missed would make up less than this of its start.
 static const double overlooked_share = 1e-5;
+// Nearer to -1 than this, the errors in H limit an eigenvalue's accuracy.
+static const double least_room = 0.05;
 
 enum { LONGEST_PROBE = 30, LONGEST_SEARCH_BELOW = 20, ACTIONS_BETWEEN_LINES = 10 };
 
@@ -18,8 +20,8 @@ typedef struct {
   InvLanczosSettings settings;
   InvSubspace subspace;
   int64_t dimension;
-  int wanted, unconverged; // among the current Ritz pairs
-  int search_below;        // the checks spent on the lowest Ritz value alone
+  int wanted, wanted_below, unconverged; // among the current Ritz pairs
+  int search_below;                      // the checks spent on the lowest Ritz value alone
   int logged_actions;
   double start;
 } Lanczos;
@@ -54,6 +56,28 @@ static bool doubts_definiteness(const Lanczos *lanczos) {
          lowest - inv_subspace_residual(&lanczos->subspace, last) <= -1;
 }
 
+// The variance is 1 / (1 + lambda), so an eigenvalue near -1 needs more digits.
+static bool has_converged_below(const Lanczos *lanczos, int pair) {
+  const double room = fmax(fabs(1 + lanczos->subspace.ritz.values[pair]), least_room);
+  return inv_subspace_residual(&lanczos->subspace, pair) <= lanczos->settings.tolerance * room;
+}
+
+static void assess_below(Lanczos *lanczos) {
+  InvSubspace *subspace = &lanczos->subspace;
+  const InvRitz *ritz = &subspace->ritz;
+  const InvLanczosSettings settings = lanczos->settings;
+  lanczos->wanted_below = 0;
+  for (int k = 0;
+       k < settings.rank && k < ritz->size - lanczos->wanted && lanczos->wanted_below == k; k++) {
+    const int i = ritz->size - 1 - k;
+    const double margin = ritz->values[i] - settings.floor;
+    lanczos->wanted_below += margin < 0;
+    if (has_converged_below(lanczos, i) || inv_subspace_residual(subspace, i) <= margin) continue;
+    lanczos->unconverged++;
+    blame_pending(subspace, i);
+  }
+}
+
 // Counts the pairs that are wanted and those that need more work, and puts the pending vectors that
 // would do most for them first.
 static InvStatus assess(Lanczos *lanczos) {
@@ -71,6 +95,7 @@ static InvStatus assess(Lanczos *lanczos) {
     lanczos->unconverged++;
     blame_pending(subspace, i);
   }
+  if (settings.floor < 0) assess_below(lanczos);
   if (lanczos->wanted == ritz->size && ritz->size < settings.rank) lanczos->unconverged++;
   if (!lanczos->unconverged && doubts_definiteness(lanczos) &&
       lanczos->search_below++ < LONGEST_SEARCH_BELOW) {
@@ -86,8 +111,8 @@ static void log_progress(Lanczos *lanczos) {
   const int actions = lanczos->subspace.column_count;
   if (actions < lanczos->logged_actions + ACTIONS_BETWEEN_LINES) return;
   lanczos->logged_actions = actions;
-  const int done =
-      lanczos->wanted > lanczos->unconverged ? lanczos->wanted - lanczos->unconverged : 0;
+  const int wanted = lanczos->wanted + lanczos->wanted_below;
+  const int done = wanted > lanczos->unconverged ? wanted - lanczos->unconverged : 0;
   if (lanczos->settings.threshold > 0 || !done) {
     inv_log(lanczos->context, INV_LOG_PROGRESS, "eigensolver: %d pairs after %d Hessian actions",
             done, actions);
@@ -146,24 +171,64 @@ static double find_cutoff(const Lanczos *lanczos) {
   return last + lanczos->settings.tolerance * (1 + fabs(last));
 }
 
-// A missed eigenvector is orthogonal to the basis, so a fresh chain is Lanczos' method for it. The
-// chain's orthonormal polynomials at the cutoff change sign if it has a Ritz value above (Sturm),
-// and otherwise their reciprocal bounds the start's share of any such eigenvector.
+// Likewise below this one.
+static double find_lower_cutoff(const Lanczos *lanczos) {
+  const InvRitz *ritz = &lanczos->subspace.ritz;
+  const double last = lanczos->wanted_below == lanczos->settings.rank
+                          ? ritz->values[ritz->size - lanczos->wanted_below]
+                          : lanczos->settings.floor;
+  return last - lanczos->settings.tolerance * (1 + fabs(last));
+}
+
+// A chain's orthonormal polynomials at a cutoff, which change sign if it has a Ritz value beyond
+// (Sturm). Otherwise their reciprocal bounds the start's share of any such eigenvector.
+typedef struct {
+  double cutoff, side; // 1 looks above, and -1 below
+  double polynomial;
+  double lag; // the previous polynomial, times the last off-diagonal entry
+} Sturm;
+
+static bool is_settled(const Sturm *sturm) {
+  return sturm->polynomial * overlooked_share >= 1;
+}
+
+static bool changes_sign(Sturm *sturm, double alpha, double beta) {
+  if (is_settled(sturm)) return false;
+  const double next = sturm->side * (sturm->cutoff - alpha) * sturm->polynomial - sturm->lag;
+  sturm->lag = beta * sturm->polynomial;
+  sturm->polynomial = beta == 0 ? INFINITY : next / beta;
+  return next <= 0;
+}
+
+// A missed eigenvector is orthogonal to the basis, so a fresh chain is Lanczos' method for it.
 static InvStatus probe(Lanczos *lanczos, bool *found) {
   InvSubspace *subspace = &lanczos->subspace;
-  const double cutoff = find_cutoff(lanczos);
-  double polynomial = 1;
-  double lag = 0; // the previous polynomial, times the last off-diagonal entry
+  Sturm above = {find_cutoff(lanczos), 1, 1, 0};
+  Sturm below = {find_lower_cutoff(lanczos), -1, lanczos->settings.floor < 0 ? 1 : INFINITY, 0};
+  *found = false;
   INV_TRY(inv_subspace_start_chain(subspace));
-  for (int step = 0; step < LONGEST_PROBE && polynomial * overlooked_share < 1; step++) {
+  for (int step = 0; step < LONGEST_PROBE && !*found && !(is_settled(&above) && is_settled(&below));
+       step++) {
     INV_TRY(inv_subspace_advance(subspace, 1));
     const InvColumn *column = &subspace->columns[subspace->column_count - 1];
+    const double alpha = column->coefficients[column->vector];
     const double beta = column->coefficients[column->length - 1];
-    const double next = (cutoff - column->coefficients[column->vector]) * polynomial - lag;
-    *found = next <= 0;
-    if (*found || beta == 0) break;
-    lag = beta * polynomial;
-    polynomial = next / beta;
+    *found = changes_sign(&above, alpha, beta) || changes_sign(&below, alpha, beta);
+  }
+  return INV_SUCCESS;
+}
+
+// A chain that finds something in its first step suggests many copies, which are not worth a dense
+// problem each.
+static InvStatus probe_for_copies(Lanczos *lanczos, bool *found) {
+  const InvSubspace *subspace = &lanczos->subspace;
+  *found = false;
+  for (int more = subspace->column_count / 32;; more--) {
+    const int before = subspace->column_count;
+    bool again = false;
+    INV_TRY(probe(lanczos, &again));
+    *found |= again;
+    if (!again || !more || subspace->column_count > before + 1 || fills_space(lanczos)) break;
   }
   return INV_SUCCESS;
 }
@@ -172,13 +237,14 @@ static InvStatus run(InvPool *pool, Lanczos *lanczos, InvEigenpairs *pairs) {
   const InvSubspace *subspace = &lanczos->subspace;
   INV_TRY(converge(lanczos));
   for (bool found = true; found && !fills_space(lanczos);) {
-    INV_TRY(probe(lanczos, &found));
+    INV_TRY(probe_for_copies(lanczos, &found));
     INV_TRY(assess(lanczos));
     if (lanczos->unconverged) INV_TRY(converge(lanczos));
   }
   // With no room for a fresh chain, what was missed is among the pending vectors.
   while (fills_space(lanczos) && subspace->pending_count) INV_TRY(converge(lanczos));
-  return inv_subspace_get_pairs(pool, &lanczos->subspace, lanczos->wanted, pairs);
+  const InvEnds ends = {lanczos->wanted, lanczos->wanted_below};
+  return inv_subspace_get_pairs(pool, &lanczos->subspace, ends, pairs);
 }
 
 InvStatus inv_eigen_lanczos(InvPool *pool, InvEigenProblem problem, InvLanczosSettings settings,

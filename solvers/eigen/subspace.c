@@ -71,7 +71,7 @@ double inv_subspace_residual(const InvSubspace *subspace, int pair) {
   return norm;
 }
 
-InvStatus inv_subspace_get_pairs(InvPool *pool, InvSubspace *subspace, int count,
+InvStatus inv_subspace_get_pairs(InvPool *pool, InvSubspace *subspace, InvEnds ends,
                                  InvEigenpairs *pairs) {
   const InvBasis *basis = &subspace->basis;
   InvVector **vectors = NULL;
@@ -82,9 +82,11 @@ InvStatus inv_subspace_get_pairs(InvPool *pool, InvSubspace *subspace, int count
     vectors[j] = basis->vectors[subspace->columns[j].vector];
     duals[j] = basis->duals[subspace->columns[j].vector];
   }
-  INV_TRY(inv_ritz_get_pairs(pool, &subspace->ritz, count, vectors, duals, pairs));
-  for (int i = 0; i < count; i++)
-    pairs->residuals[i] = inv_subspace_residual(subspace, i) / (1 + fabs(pairs->values[i]));
+  INV_TRY(inv_ritz_get_pairs(pool, &subspace->ritz, ends, vectors, duals, pairs));
+  for (int i = 0; i < pairs->count; i++)
+    pairs->residuals[i] =
+        inv_subspace_residual(subspace, inv_ritz_place(&subspace->ritz, ends, i)) /
+        (1 + fabs(pairs->values[i]));
   pairs->actions = subspace->column_count;
   return INV_SUCCESS;
 }

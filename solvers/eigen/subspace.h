@@ -36,7 +36,7 @@ InvStatus inv_subspace_find_ritz_pairs(InvSubspace *subspace);
 // The residual of a Ritz pair along one pending vector, and its norm.
 double inv_subspace_residual_along(const InvSubspace *subspace, int pair, int pending);
 double inv_subspace_residual(const InvSubspace *subspace, int pair);
-InvStatus inv_subspace_get_pairs(InvPool *pool, InvSubspace *subspace, int count,
+InvStatus inv_subspace_get_pairs(InvPool *pool, InvSubspace *subspace, InvEnds ends,
                                  InvEigenpairs *pairs);
 
 #endif

@@ -69,7 +69,7 @@ static void an_automatic_rank_ends_at_the_threshold_and_a_low_one_warns(void **s
                     1e-3);
   assert_false(warned_of("rank"));
   laplace_compute(laplace_create(&problem, "rank=1"));
-  assert_true(warned_of("eigenvalue 1 is still"));
+  assert_true(warned_of("the rank ends the eigenvalues"));
   laplace_compute(laplace_create(&problem, "rank=auto;max_rank=2"));
   assert_true(warned_of("max_rank ends"));
 }

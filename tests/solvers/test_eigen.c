@@ -133,7 +133,7 @@ static void lanczos_finds_every_copy(void **state) {
   Pencil *pencil = create(SIZE, repeated);
   for (int block = 1; block <= 3; block++)
     for (int tight = 0; tight < 2; tight++)
-      run_lanczos(pencil, (InvLanczosSettings){12, 0, tight ? 1e-8 : 1e-3, block, 7}, 12);
+      run_lanczos(pencil, (InvLanczosSettings){12, 0, tight ? 1e-8 : 1e-3, block, 7, 0}, 12);
 }
 
 static void lanczos_orders_by_sign_and_reports_the_lowest(void **state) {
@@ -170,6 +170,25 @@ static void a_threshold_sets_the_rank(void **state) {
   run_lanczos(pencil, (InvLanczosSettings){.rank = 99, .threshold = 300, .tolerance = 1e-3}, 16);
   run_lanczos(pencil, (InvLanczosSettings){.rank = 6, .threshold = 300, .tolerance = 1e-3}, 6);
   run_lanczos(pencil, (InvLanczosSettings){.rank = 99, .threshold = 2e4, .tolerance = 1e-3}, 0);
+}
+
+// Three copies lie below the floor, and one eigenvalue just above it.
+static double with_negative_copies(int i) {
+  return i < 3 ? -0.6 : i == 3 ? -0.08 : 30 / pow(i - 3, 2);
+}
+
+static void a_floor_adds_the_lowest_pairs(void **state) {
+  (void)state;
+  Pencil *pencil = create(SIZE, with_negative_copies);
+  const InvLanczosSettings settings = {
+      .rank = 99, .threshold = 0.1, .tolerance = 1e-3, .floor = -0.09};
+  InvEigenpairs pairs;
+  assert_ok(inv_eigen_lanczos(test_pool(), pencil->problem, settings, &pairs));
+  assert_int_equal(pairs.count, 17 + 3);
+  for (int k = 17; k < 20; k++) pencil->spectrum[k] = -0.6;
+  for (int k = 0; k < 20; k++) assert_pair(pencil, &pairs, k, 2e-3);
+  assert_near(pairs.left_out[0], 30.0 / (18 * 18), 2e-3);
+  assert_near(pairs.left_out[1], -0.08, 2e-3);
 }
 
 static void the_double_pass_improves_with_power_and_is_exact_at_low_rank(void **state) {
@@ -222,4 +241,4 @@ INV_TEST_MAIN(cmocka_unit_test(a_lack_of_memory_reaches_every_rank),
               cmocka_unit_test(a_rank_above_the_size_is_clamped),
               cmocka_unit_test(a_threshold_sets_the_rank),
               cmocka_unit_test(the_double_pass_improves_with_power_and_is_exact_at_low_rank),
-              cmocka_unit_test(nan_is_a_failure))
+              cmocka_unit_test(a_floor_adds_the_lowest_pairs), cmocka_unit_test(nan_is_a_failure))

@@ -18,8 +18,9 @@ INV_API InvStatus inv_laplace_create(InvModel *model, InvLaplace **laplace);
 INV_API void inv_laplace_destroy(InvLaplace **laplace);
 
 /// The settings:
-/// - `rank`: the number of pairs, or `auto` (the default) for those above `threshold` (0.1), up to
-///   `max_rank` (500).
+/// - `rank`: the number of pairs, or `auto` (the default) for those above `threshold` (0.1) and
+///   then those below -`threshold` / (1 + `threshold`), up to `max_rank` of each sign (500 to
+///   2000, by the parameter's size).
 /// - `hessian`: `full` (the default) or `gauss-newton`.
 /// - `tolerance` (1e-3): of each pair's residual, relative to 1 + |lambda|.
 /// - `block`: the Hessian actions of one Lanczos step. The default is one for each group.
@@ -37,7 +38,9 @@ INV_API void inv_laplace_list_settings(const InvLaplace *laplace, InvSettingFunc
 ///
 /// `report` may be null. It has the arrays `eigenvalues` and `residuals`, and `hessian_actions`,
 /// `smallest_eigenvalue` (the lowest that was seen), `minimum` (0 if that is -1 or less),
-/// `information_gain` (the divergence from the prior, in nats) and `effective_dimension`.
+/// `information_gain` (the divergence from the prior, in nats), `effective_dimension`, and
+/// `std_excess` and `std_shortfall`: the largest shares by which the pairs that are left out make a
+/// standard deviation too large and too small.
 INV_API InvStatus inv_laplace_compute(InvLaplace *laplace, InvReport **report);
 
 /// The eigenvectors are R-orthonormal, and count from 0 for the largest eigenvalue.
@@ -70,7 +73,9 @@ INV_API InvStatus inv_laplace_get_std(InvLaplace *laplace, InvVector *prior_std,
 /// The report has an entry for each prediction in `map`, `linearized_std` and
 /// `prior_linearized_std`. Unless `samples` is 0 it also has `mean`, `std` and
 /// `quantiles[count][levels]` over the samples whose forward solve succeeds, the array `levels`,
-/// and the numbers `samples` and `failures`. The model ends at the approximation's mean.
+/// and the numbers `samples`, `failures`, `chi_squared` (the median of twice the samples' misfit),
+/// `expected_chi_squared` (that of the posterior's samples) and `fit_data` (0 if the first is far
+/// above the second). The model ends at the approximation's mean.
 INV_API InvStatus inv_laplace_predict(InvLaplace *laplace, int count,
                                       InvPrediction *const *predictions, InvReport **report);
 
