@@ -70,7 +70,9 @@ static InvStatus evaluate(Run *run) {
     copy_report_entries(app, report, "linearized_std prior_linearized_std mean std", i, 1, false,
                         entry);
     copy_report_quantiles(app, report, i, 1, false, entry);
-    copy_report_numbers(app, report, "samples failures", entry);
+    copy_report_numbers(app, report, "samples failures chi_squared expected_chi_squared", entry);
+    if (json_get(entry, "samples"))
+      json_bool(entry, "fit_data", inv_report_number(report, "fit_data") > 0);
     app_print(app, "%s = %.6g +- %.3g", run->prediction_names[i], values[i], deviations[i]);
   }
   inv_report_destroy(&report);

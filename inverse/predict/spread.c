@@ -1,5 +1,6 @@
 // The uncertainty of predictions under the Laplace approximation.
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "exchange/ensemble.h"
@@ -7,6 +8,9 @@
 #include "posterior/outcome.h"
 #include "posterior/quantiles.h"
 #include "predict/prediction.h"
+
+// Of a chi-squared distribution, by which samples may exceed what is expected of them.
+static const double FIT_DEVIATIONS = 3;
 
 enum { VALUE, POSTERIOR_STD, PRIOR_STD, LINEARIZED };
 
@@ -16,7 +20,8 @@ typedef struct {
   InvPrediction *const *predictions;
   InvVector *x, *y;
   double *linearized[LINEARIZED];
-  double *table; // [sample][prediction]
+  double *table;       // [sample][prediction]
+  double *chi_squared; // of each sample
 } Spread;
 
 static InvStatus linearize_one(void *self, int64_t i) {
@@ -51,6 +56,7 @@ static InvStatus push_forward(void *self, int64_t index) {
   InvStatus status = inv_model_move(laplace->model, spread->x);
   for (int i = 0; i < spread->count && !status; i++)
     status = inv_prediction_compute(spread->predictions[i], &row[i], NULL);
+  spread->chi_squared[index] = status ? NAN : 2 * laplace->model->misfit;
   if (status != INV_ERROR_NOT_CONVERGED) return status;
   row[0] = NAN;
   return INV_SUCCESS;
@@ -81,11 +87,42 @@ static InvStatus report_moments(InvOutcome *outcome, int64_t rows, int columns,
   return inv_report_set_array(outcome->report, "std", columns, std);
 }
 
+static int compare_numbers(const void *left, const void *right) {
+  const double a = *(const double *)left, b = *(const double *)right;
+  return (a > b) - (a < b);
+}
+
+// In each direction that the data inform, a sample of the posterior adds lambda / (1 + lambda) to
+// the mean's chi-squared. Far more than that, and than the noise accounts for, is nonlinearity.
+static InvStatus report_fit(InvOutcome *outcome, const Spread *spread) {
+  const InvLaplace *laplace = spread->laplace;
+  const InvEigenpairs *pairs = &laplace->pairs;
+  double *values = spread->chi_squared, added = 0;
+  INV_TRY(inv_ensemble_sum(outcome->context, laplace->settings.samples, values));
+  const int64_t count = keep_finite_rows(laplace->settings.samples, 1, values);
+  qsort(values, (size_t)count, sizeof *values, compare_numbers);
+  const double median = count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : NAN;
+  for (int i = 0; i < pairs->count && pairs->values[i] > 0; i++)
+    added += pairs->values[i] / (1 + pairs->values[i]);
+  const double expected = 2 * laplace->model->misfit + added;
+  const bool fits = median <= expected + added + FIT_DEVIATIONS * sqrt(2 * (fabs(expected) + 1));
+  if (count && !fits)
+    inv_log(outcome->context, INV_LOG_WARNING,
+            "the samples behind the predictions do not fit the data: their median chi-squared is "
+            "%.4g, where the posterior's would have about %.4g. So their mean, std and quantiles "
+            "are not the posterior's; use linearized_std, or the chains",
+            median, expected);
+  INV_TRY(inv_report_set_number(outcome->report, "chi_squared", median));
+  INV_TRY(inv_report_set_number(outcome->report, "expected_chi_squared", expected));
+  return inv_report_set_number(outcome->report, "fit_data", fits);
+}
+
 static InvStatus sample(InvOutcome *outcome, Spread *spread) {
   InvContext *context = outcome->context;
   InvLaplace *laplace = spread->laplace;
   const int64_t samples = laplace->settings.samples;
   INV_TRY(INV_NEW(outcome->pool, samples * spread->count, &spread->table));
+  INV_TRY(INV_NEW(outcome->pool, samples, &spread->chi_squared));
   const InvStatus status =
       inv_ensemble_share(context, "samples for the predictions", samples, push_forward, spread);
   if (status && status != INV_ERROR_INTERRUPTED) return status;
@@ -100,6 +137,7 @@ static InvStatus sample(InvOutcome *outcome, Spread *spread) {
             (long long)(samples - kept), (long long)samples);
   INV_TRY(inv_report_set_number(outcome->report, "samples", (double)samples));
   INV_TRY(inv_report_set_number(outcome->report, "failures", (double)(samples - kept)));
+  INV_TRY(report_fit(outcome, spread));
   INV_TRY(report_moments(outcome, kept, spread->count, spread->table));
   return inv_report_set_quantiles(outcome->pool, outcome->report, kept, spread->count,
                                   spread->table);
