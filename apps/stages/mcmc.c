@@ -68,7 +68,7 @@ static void summarize(Run *run, const InvReport *report) {
   const Case *problem = &run->problem;
   cJSON *entry = json_object(run->summary, "mcmc");
   int64_t next = 0;
-  copy_report_numbers(app, report, "acceptance chains samples burn_in failures", entry);
+  copy_report_numbers(app, report, "acceptance chains samples burn_in failures modes", entry);
   copy_report_arrays(app, report, "acceptances steps", entry);
   json_bool(entry, "mixed", inv_report_number(report, "mixed") > 0);
   describe(app, report, &next, 1, false, json_object(entry, "misfit"));

@@ -4,6 +4,7 @@
 #include "core/report.h"
 #include "exchange/ensemble.h"
 #include "mcmc/mcmc.h"
+#include "mcmc/modes.h"
 #include "predict/prediction.h"
 
 // The gain of the step's adaptation falls as this power of the count (Robbins and Monro).
@@ -58,8 +59,16 @@ static InvStatus create_chain(InvMcmc *mcmc, int index) {
   return inv_vector_new(pool, layout, INV_DOUBLE, &chain->offset);
 }
 
-static InvStatus start_chain(InvMcmc *mcmc, int index) {
-  InvStatus status = INV_ERROR_NOT_CONVERGED;
+static InvStatus place_at(InvMcmc *mcmc, int index, const InvVector *mode) {
+  InvChainPoint *point = &mcmc->chains[index].point;
+  inv_vector_copy(point->deviation, 1, mode);
+  inv_vector_axpy(point->deviation, -1, mcmc->proposer.centre);
+  return inv_proposer_evaluate(&mcmc->proposer, point);
+}
+
+static InvStatus start_chain(InvMcmc *mcmc, int index, const InvModes *modes) {
+  InvStatus status = modes->count > 1 ? place_at(mcmc, index, modes->points[index % modes->count])
+                                      : INV_ERROR_NOT_CONVERGED;
   for (int i = 0; mcmc->laplace && i < RETREATS && status == INV_ERROR_NOT_CONVERGED; i++)
     status = place(mcmc, index, pow(RETREAT, i));
   if (status == INV_ERROR_NOT_CONVERGED) status = place(mcmc, index, 0);
@@ -100,10 +109,34 @@ InvStatus inv_mcmc_make_room(InvMcmc *mcmc) {
   return INV_SUCCESS;
 }
 
+// Every group searches, and all go by the first one's count. A failure leaves the scratch to
+// `started`.
+static InvStatus find_modes(InvMcmc *mcmc, InvPool **scratch, InvModes *modes) {
+  InvContext *context = mcmc->model->context;
+  INV_TRY(inv_pool_create_child(mcmc->started, scratch));
+  INV_TRY(inv_modes_find(*scratch, mcmc->model, mcmc->laplace, mcmc->origin, mcmc->proposer.seed,
+                         modes));
+  mcmc->modes = modes->count;
+  return inv_ensemble_broadcast(context, 0, sizeof mcmc->modes, &mcmc->modes);
+}
+
+InvStatus inv_mcmc_count_modes(InvMcmc *mcmc) {
+  InvPool *scratch;
+  InvModes modes;
+  INV_TRY(find_modes(mcmc, &scratch, &modes));
+  inv_pool_release(&scratch);
+  return INV_SUCCESS;
+}
+
 InvStatus inv_mcmc_start(InvMcmc *mcmc) {
+  InvPool *scratch;
+  InvModes modes;
   INV_TRY(inv_mcmc_make_room(mcmc));
+  INV_TRY(find_modes(mcmc, &scratch, &modes));
+  mcmc->started_modes = mcmc->modes < mcmc->settings.chains ? mcmc->modes : mcmc->settings.chains;
   for (int c = 0; c < mcmc->settings.chains; c++)
-    if (inv_mcmc_owns(mcmc, c)) INV_TRY(start_chain(mcmc, c));
+    if (inv_mcmc_owns(mcmc, c)) INV_TRY(start_chain(mcmc, c, &modes));
+  inv_pool_release(&scratch);
   return INV_SUCCESS;
 }
 

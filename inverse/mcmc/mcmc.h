@@ -58,6 +58,7 @@ struct InvMcmc {
 
   // Once `started`.
   InvPool *started;
+  int modes, started_modes; // those that were found, and those that a chain started in
   InvProposer proposer;
   InvVector *origin, *origin_values; // the model's point before the first run
   int64_t steps;                     // of each chain, with the burn-in
@@ -83,6 +84,8 @@ InvStatus inv_mcmc_start(InvMcmc *mcmc);
 // To start from a known state instead: make room, fill the state in, and revisit the points.
 InvStatus inv_mcmc_make_room(InvMcmc *mcmc);
 InvStatus inv_mcmc_revisit(InvMcmc *mcmc);
+// For chains whose start did not.
+InvStatus inv_mcmc_count_modes(InvMcmc *mcmc);
 // Until there are enough samples. An interruption leaves the chains of equal length.
 InvStatus inv_mcmc_advance(InvMcmc *mcmc);
 // Gives every group all the tallies and traces.

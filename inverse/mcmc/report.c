@@ -1,6 +1,7 @@
 // What the chains have found.
 #include <math.h>
 
+#include "exchange/collective.h"
 #include "exchange/ensemble.h"
 #include "mcmc/mcmc.h"
 #include "posterior/quantiles.h"
@@ -43,12 +44,40 @@ static InvStatus report_tallies(const InvMcmc *mcmc, InvOutcome *outcome, bool *
             "narrow the prior or take the parameter's logarithm",
             failures, (double)mcmc->steps * chains);
   INV_TRY(inv_report_set_number(report, "chains", chains));
+  INV_TRY(inv_report_set_number(report, "modes", mcmc->modes));
   INV_TRY(inv_report_set_number(report, "samples", samples));
   INV_TRY(inv_report_set_number(report, "burn_in", mcmc->settings.burn_in));
   INV_TRY(inv_report_set_number(report, "acceptance", acceptance));
   INV_TRY(inv_report_set_number(report, "failures", failures));
   INV_TRY(inv_report_set_array(report, "steps", chains, steps));
   return inv_report_set_array(report, "acceptances", chains, acceptances);
+}
+
+// Whether, in some dof, the chains' means lie further apart than a chain spreads. That shows modes
+// which all the watched quantities have in common.
+static InvStatus find_separation(const InvMcmc *mcmc, InvOutcome *outcome, bool *apart) {
+  const int64_t size = mcmc->origin->layout->owned;
+  const double samples = (double)mcmc->traces->count, chains = mcmc->settings.chains;
+  double *values, *means, found = 0;
+  INV_TRY(INV_NEW(outcome->pool, size, &values));
+  INV_TRY(INV_NEW(outcome->pool, 3 * size, &means));
+  double *squared_means = means + size, *squares = means + 2 * size;
+  for (int c = 0; c < mcmc->settings.chains; c++) {
+    if (!inv_mcmc_owns(mcmc, c)) continue;
+    inv_vector_to_host(mcmc->chains[c].sum, values);
+    for (int64_t i = 0; i < size; i++) {
+      means[i] += values[i] / samples / chains;
+      squared_means[i] += pow(values[i] / samples, 2) / chains;
+    }
+    inv_vector_to_host(mcmc->chains[c].squares, values);
+    for (int64_t i = 0; i < size; i++) squares[i] += values[i] / samples / chains;
+  }
+  INV_TRY(inv_ensemble_sum(outcome->context, 3 * size, means));
+  for (int64_t i = 0; i < size; i++)
+    found += squared_means[i] - means[i] * means[i] > squares[i] - squared_means[i];
+  INV_TRY(inv_all_reduce(outcome->context, INV_REAL64, 1, INV_SUM, &found));
+  *apart = found > 0;
+  return INV_SUCCESS;
 }
 
 static InvStatus report_quantities(const InvMcmc *mcmc, InvOutcome *outcome, bool moved) {
@@ -64,8 +93,22 @@ static InvStatus report_quantities(const InvMcmc *mcmc, InvOutcome *outcome, boo
     ess = fmin(ess, found.ess);
   }
   const double draws = (double)mcmc->traces->count * mcmc->settings.chains;
-  const bool mixed = moved && !(rhat > LARGEST_RHAT) && fmin(ess, draws) >= SMALLEST_ESS;
-  if (!mixed)
+  bool apart = mcmc->started_modes < mcmc->modes;
+  if (!apart && mcmc->modes > 1) INV_TRY(find_separation(mcmc, outcome, &apart));
+  const bool mixed = moved && !apart && !(rhat > LARGEST_RHAT) && fmin(ess, draws) >= SMALLEST_ESS;
+  if (mcmc->started_modes < mcmc->modes)
+    inv_log(
+        outcome->context, INV_LOG_WARNING,
+        "the chains have not mixed: the posterior has at least %d modes, and they started in %d; "
+        "run them anew, with a chain for each",
+        mcmc->modes, mcmc->started_modes);
+  else if (apart)
+    inv_log(
+        outcome->context, INV_LOG_WARNING,
+        "the chains have not mixed: the posterior has at least %d modes, and they stay in those "
+        "they started in, so the modes' weights are unknown; narrow the prior to one mode",
+        mcmc->modes);
+  else if (!mixed)
     inv_log(outcome->context, INV_LOG_WARNING,
             "the chains have not mixed: the largest R-hat is %.3f and the least effective sample "
             "size %.0f, where %g and %g would do; take more samples, or another kernel",

@@ -3,12 +3,13 @@
 
 #include "exchange/ensemble.h"
 #include "mcmc/mcmc.h"
+#include "mcmc/modes.h"
 #include "store/store.h"
 
 static const char KERNEL[] = "mcmc/state/kernel", SEED[] = "mcmc/state/seed",
                   ADAPT[] = "mcmc/state/adapt", TARGET[] = "mcmc/state/target_acceptance",
                   CHAINS[] = "mcmc/chains", BURN_IN[] = "mcmc/burn_in", STEPS[] = "mcmc/steps",
-                  ORIGIN[] = "mcmc/state/origin";
+                  ORIGIN[] = "mcmc/state/origin", MODES[] = "mcmc/state/modes";
 
 enum { CHAIN_VECTORS = 3, TALLY_NUMBERS = 3, BATCH_NUMBERS = 3 };
 static const char *const VECTORS[CHAIN_VECTORS] = {"mcmc/state/deviation", "mcmc/state/sum",
@@ -78,6 +79,8 @@ static InvStatus save(InvStore *store, InvMcmc *mcmc, InvPool **scratch) {
   INV_TRY(inv_store_put_number(store, CHAINS, settings->chains));
   INV_TRY(inv_store_put_number(store, BURN_IN, settings->burn_in));
   INV_TRY(inv_store_put_number(store, STEPS, (double)mcmc->steps));
+  INV_TRY(
+      inv_store_put(store, inv_piece_list(MODES, 2), (double[]){mcmc->modes, mcmc->started_modes}));
   INV_TRY(inv_store_save_vector(store, ORIGIN, mcmc->origin));
   for (int c = 0; c < settings->chains; c++) INV_TRY(save_chain(store, mcmc, c));
   return save_draws(*scratch, store, mcmc);
@@ -127,6 +130,18 @@ static InvStatus load_chain(InvStore *store, InvMcmc *mcmc, int index) {
   return INV_SUCCESS;
 }
 
+// Release 0.1 looked for no modes, and started every chain in the origin's.
+static InvStatus load_modes(InvStore *store, InvMcmc *mcmc) {
+  double counts[2] = {0, 1};
+  INV_TRY(inv_store_get_if_present(store, inv_piece_list(MODES, 2), counts));
+  if (!(counts[0] >= 0 && counts[0] <= INV_MOST_MODES && counts[1] >= 1 &&
+        counts[1] <= INV_MOST_MODES))
+    return INV_FAIL(store->context, INV_ERROR_INPUT, "the stored '%s' is damaged", MODES);
+  mcmc->modes = (int)counts[0];
+  mcmc->started_modes = (int)counts[1];
+  return mcmc->modes ? INV_SUCCESS : inv_mcmc_count_modes(mcmc);
+}
+
 static InvStatus load(InvStore *store, InvMcmc *mcmc) {
   InvModel *model = mcmc->model;
   INV_TRY(load_settings(store, mcmc));
@@ -134,6 +149,7 @@ static InvStatus load(InvStore *store, InvMcmc *mcmc) {
   INV_TRY(inv_store_load_vector(store, ORIGIN, mcmc->origin));
   inv_prior_to_values(model->prior, mcmc->origin, mcmc->origin_values);
   for (int c = 0; c < mcmc->settings.chains; c++) INV_TRY(load_chain(store, mcmc, c));
+  INV_TRY(load_modes(store, mcmc));
   INV_TRY(inv_mcmc_revisit(mcmc));
   return inv_model_return(model, mcmc->origin);
 }

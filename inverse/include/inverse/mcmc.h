@@ -10,8 +10,8 @@ INV_BEGIN_C
 
 typedef struct InvMcmc InvMcmc;
 
-/// `laplace` may be null. Otherwise it must be computed before the first run, at which the
-/// chains start from its samples, and `gpcn` and `mala` take their proposals' covariance from it.
+/// `laplace` may be null. Otherwise it must be computed before the first run, and
+/// `gpcn` and `mala` take their proposals' covariance from it.
 INV_API InvStatus inv_mcmc_create(InvModel *model, InvLaplace *laplace, InvMcmc **mcmc);
 INV_API void inv_mcmc_destroy(InvMcmc **mcmc);
 
@@ -41,12 +41,14 @@ typedef int (*InvMcmcProgressFunction)(const InvReport *report, void *user);
 /// Not collective; null removes it.
 INV_API void inv_mcmc_set_progress(InvMcmc *mcmc, InvMcmcProgressFunction progress, void *user);
 
-/// Runs the chains until each has `samples`. A later call goes on where the last one ended. Without
-/// an approximation they start at the model's point; the model ends at that point in any case.
+/// Runs the chains until each has `samples`. A later call goes on where the last one ended. The
+/// first call looks for other modes than that of the model's point, by descents from all over the
+/// prior. If it finds any, the chains start in the modes in turn; otherwise at samples of the
+/// approximation, or without one at the model's point. The model ends at that point in any case.
 ///
 /// `report` may be null. It is made even if the run is interrupted, once there is a sample. It has
 /// - the numbers `chains`, `samples`, `burn_in`, `acceptance`, `failures` (proposals without a
-///   forward solution), `mixed` (0 or 1) and `thinning`;
+///   forward solution), `modes` (those found), `mixed` (0 or 1) and `thinning`;
 /// - for each chain `steps` and `acceptances`;
 /// - for each quantity `mean`, `std`, `mcse` (the mean's standard error), `ess` and `rhat`;
 /// - `levels` and `quantiles[quantity][level]`, from `draws[chain][draw][quantity]`, which are
