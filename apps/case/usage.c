@@ -1,29 +1,55 @@
 // Which names an expression uses, and the check that every parameter matters.
+#include <string.h>
+
 #include "case/sections.h"
 
-static bool mentions(App *app, const Node *node, const char *words) {
+// Open addressing, so that a long chain of definitions takes linear time.
+typedef struct {
+  App *app;
+  size_t size; // more than twice the names
+  const char **entries;
+} NameSet;
+
+// The entry that holds a name, or the empty one where it belongs. The hash is FNV-1a.
+static const char **find_entry(const NameSet *set, const char *name) {
+  uint32_t hash = 2166136261U;
+  for (const char *c = name; *c; c++) hash = (hash ^ (unsigned char)*c) * 16777619U;
+  size_t place = hash % set->size;
+  while (set->entries[place] && strcmp(set->entries[place], name) != 0)
+    place = (place + 1) % set->size;
+  return &set->entries[place];
+}
+
+static bool mentions(const Node *node, const NameSet *names) {
   const char *text = node->kind == NODE_SCALAR ? node->text : "";
-  for (const char *name; (name = names_next(app, &text));)
-    if (words_contain(words, name)) return true;
+  for (const char *name; (name = names_next(names->app, &text));)
+    if (*find_entry(names, name)) return true;
   for (EACH(child, node))
-    if (mentions(app, child, words)) return true;
+    if (mentions(child, names)) return true;
   return false;
 }
 
-static void add_dependents(Text *names, const Node *owner) {
+static size_t count_definitions(const Node *owner) {
+  const Node *definitions = node_get(owner, "define");
+  return definitions ? (size_t)definitions->count : 0;
+}
+
+static void add_dependents(const NameSet *names, const Node *owner) {
   const Node *definitions = node_get(owner, "define");
   for (EACH(definition, definitions))
-    if (mentions(names->app, definition, text_string(names)))
-      text_add(names, " %s", definition->key);
+    if (mentions(definition, names)) *find_entry(names, definition->key) = definition->key;
 }
 
 bool depends_on(const Case *problem, const Node *expression, const char *name) {
   const Node *experiments = node_get(problem->root, "experiments");
-  Text names = {.app = problem->app};
-  text_add(&names, "%s", name);
+  size_t most = 1 + count_definitions(problem->root);
+  for (EACH(experiment, experiments)) most += count_definitions(experiment);
+  NameSet names = {problem->app, 2 * most + 1, NULL};
+  names.entries = NEW(problem->app, const char *, names.size);
+  *find_entry(&names, name) = name;
   for (EACH(experiment, experiments)) add_dependents(&names, experiment);
   add_dependents(&names, problem->root);
-  return mentions(problem->app, expression, text_string(&names));
+  return mentions(expression, &names);
 }
 
 static bool is_observed(const Case *problem, const char *parameter) {
