@@ -4,6 +4,7 @@
 
 #include "amg/card_cycle.h"
 #include "amg/ilu_cycle.h"
+#include "amg/room.h"
 
 typedef struct {
   InvContext *context;
@@ -27,16 +28,20 @@ static InvStatus check_diagonal(const Amg *amg) {
 }
 
 static InvStatus build_hierarchy(Amg *amg) {
+  const bool repeated = amg->boomer;
   inv_pool_release(&amg->hierarchy);
+  amg->boomer = NULL;
   amg->card_cycle = NULL;
   amg->ilu_cycle = NULL;
   INV_TRY(inv_pool_create_child(amg->pool, &amg->hierarchy));
+  INV_TRY(inv_amg_check_room(amg->pool, amg->matrix.hypre, HYPRE_MEMORY_HOST, repeated));
   INV_TRY(inv_boomer_create(amg->hierarchy, amg->options, amg->matrix.fields, HYPRE_MEMORY_HOST,
                             &amg->boomer));
   INV_TRY(inv_agree(amg->context, check_diagonal(amg)));
 
   // hypre's flags are sticky. A hierarchy that is of no use shows in the Krylov method around it.
   HYPRE_BoomerAMGSetup(amg->boomer, amg->matrix.hypre, amg->b, amg->x);
+  inv_boomer_symmetrize_last_level(amg->boomer);
   HYPRE_ClearAllErrors();
   if (!inv_device_is_host(amg->context) && amg->options.smoother != INV_AMG_ILU) {
     INV_TRY(inv_card_cycle_create(amg->hierarchy, amg->boomer, amg->matrix.symmetric,

@@ -81,3 +81,12 @@ InvStatus inv_boomer_create(InvPool *pool, InvAmgOptions options, const InvField
   set_components(*boomer, fields->layout, memory);
   return inv_pool_defer(pool, destroy, *boomer);
 }
+
+void inv_boomer_symmetrize_last_level(HYPRE_Solver boomer) {
+  enum { LAST_LEVEL = 3 };
+  HYPRE_Int code = 0;
+  HYPRE_BoomerAMGGetCycleRelaxType(boomer, &code, LAST_LEVEL);
+  if (code == smoother_codes[INV_AMG_GAUSS_SEIDEL][0])
+    HYPRE_BoomerAMGSetCycleRelaxType(boomer, smoother_codes[INV_AMG_SYMMETRIC_GAUSS_SEIDEL][0],
+                                     LAST_LEVEL);
+}

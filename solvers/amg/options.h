@@ -14,7 +14,7 @@ extern const char *const inv_amg_smoothers[];
 // Places in those lists.
 enum { INV_AMG_PMIS = 1 };
 enum { INV_AMG_EXTENDED_I, INV_AMG_CLASSICAL = 2, INV_AMG_MULTIPASS = 4 };
-enum { INV_AMG_SYMMETRIC_GAUSS_SEIDEL = 1, INV_AMG_L1_JACOBI, INV_AMG_CHEBYSHEV, INV_AMG_ILU };
+enum { INV_AMG_GAUSS_SEIDEL, INV_AMG_SYMMETRIC_GAUSS_SEIDEL, INV_AMG_L1_JACOBI, INV_AMG_CHEBYSHEV, INV_AMG_ILU };
 
 typedef struct {
   int coarsening, interpolation, smoother; // among the names
@@ -28,5 +28,8 @@ InvAmgOptions inv_amg_default_options(void);
 // One cycle for a matrix in `memory`, yet to be set up. Not collective.
 InvStatus inv_boomer_create(InvPool *pool, InvAmgOptions options, const InvFields *fields,
                             HYPRE_MemoryLocation memory, HYPRE_Solver *boomer);
+// After its set-up, which leaves a last level that is too large for elimination to the downward
+// sweep alone. CG stalls on such a cycle.
+void inv_boomer_symmetrize_last_level(HYPRE_Solver boomer);
 
 #endif

@@ -1,6 +1,7 @@
 // BoomerAMG of a hypre that was built for the device, on our own arrays there. Its stream and ours,
 // the default one, wait for each other.
 #include "amg/amg.h"
+#include "amg/room.h"
 #include "assembly/hypre.h"
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
 } Amg;
 
 static InvStatus set_up(Amg *amg) {
+  INV_TRY(inv_amg_check_room(amg->pool, amg->matrix, amg->memory, amg->boomer));
   INV_TRY(
       inv_hypre_vector_lend(amg->hierarchy, amg->matrix, amg->b->data, amg->memory, &amg->lent_b));
   INV_TRY(

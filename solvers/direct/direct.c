@@ -1,7 +1,9 @@
 #include "direct/direct.h"
 
 #include <math.h>
-#include <unistd.h>
+
+#include "device/device.h"
+#include "device/ram.h"
 
 InvStatus inv_direct_create(InvPool *pool, InvAssembled matrix, double memory,
                             InvMatrixSolver *solver) {
@@ -38,12 +40,7 @@ double inv_direct_bytes(const InvFields *fields) {
 }
 
 double inv_direct_default_memory(const InvContext *context) {
-  MPI_Comm node = MPI_COMM_NULL;
-  int neighbours = 1;
-  MPI_Comm_split_type(context->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  MPI_Comm_size(node, &neighbours);
-  MPI_Comm_free(&node);
-  double bytes = 0.5 * (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / neighbours;
+  double bytes = 0.5 * inv_survey_ram("").total / context->device->node.ranks;
   MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_DOUBLE, MPI_MIN, context->comm);
   return bytes;
 }

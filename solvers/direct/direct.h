@@ -19,7 +19,7 @@ InvStatus inv_dense_inverse_create(InvPool *pool, hypre_ParCSRMatrix *matrix, bo
 // factorization, and the factors' bytes on each rank.
 double inv_direct_front(const InvFields *fields);
 double inv_direct_bytes(const InvFields *fields);
-// Collective. A rank's share of half its node's memory.
+// Collective. A rank's share of half the memory that the job has on its node.
 double inv_direct_default_memory(const InvContext *context);
 
 // The two solvers, for inv_direct_create to choose from. The banded one leaves `solver` as it is if

@@ -1,4 +1,5 @@
-// MUMPS, with the matrix distributed and the right-hand side on the first rank.
+// MUMPS, with the matrix distributed and the right-hand side on the first rank. Among ranks its
+// last bits differ from run to run, so under `deterministic` the first rank works alone.
 #include "direct/direct.h"
 
 #ifdef INV_HAVE_MUMPS
@@ -19,20 +20,50 @@ typedef struct {
   InvShares shares;
   DMUMPS_STRUC_C mumps;
   bool started, analysed;
+  bool alone;
+  InvShares entries; // of the ranks, if the first is alone
   double *own; // this rank's part of a vector
   int room;    // for right-hand sides
 } Mumps;
 
-static int run(DMUMPS_STRUC_C *mumps, int job) {
+static bool takes_part(const Mumps *solver) {
+  return !solver->alone || solver->context->rank == 0;
+}
+
+static int run(Mumps *solver, int job) {
+  DMUMPS_STRUC_C *mumps = &solver->mumps;
   mumps->job = job;
-  dmumps_c(mumps);
+  if (takes_part(solver)) dmumps_c(mumps);
+  if (solver->alone && job != JOB_END)
+    MPI_Bcast(mumps->infog, sizeof mumps->infog, MPI_BYTE, 0, solver->context->comm);
   return mumps->INFOG(1);
+}
+
+// Brings every rank's part of an array of entries to a first rank that is alone.
+static void collect(const Mumps *solver, MPI_Datatype type, void *items) {
+  const InvShares *entries = &solver->entries;
+  const int rank = solver->context->rank;
+  if (solver->alone)
+    MPI_Gatherv(rank ? items : MPI_IN_PLACE, entries->counts[rank], type, items, entries->counts,
+                entries->starts, type, 0, solver->context->comm);
+}
+
+static bool lacks_workspace(int code) {
+  return code == -8 || code == -9 || code == -11 || code == -12 || code == -14 || code == -15 ||
+         code == -17 || code == -20;
+}
+
+// Whether the code asks for more workspace, and the next factorization will have it.
+static bool widen_workspace(Mumps *solver, int code) {
+  if (!lacks_workspace(code) || solver->mumps.ICNTL(14) >= MOST_EXTRA_PERCENT) return false;
+  solver->mumps.ICNTL(14) *= 2;
+  return true;
 }
 
 static InvStatus translate(const Mumps *solver, int code) {
   if (code >= 0) return INV_SUCCESS;
   if (code == -6 || code == -10) return inv_direct_refuse_singular(solver->context);
-  if (code == -5 || code == -7 || code == -8 || code == -9 || code == -13)
+  if (code == -5 || code == -7 || code == -13 || code == -19 || lacks_workspace(code))
     return INV_FAIL(solver->context, INV_ERROR_MEMORY, "MUMPS ran out of memory (error %d)", code);
   return INV_FAIL(solver->context, INV_ERROR_INTERNAL, "MUMPS failed with error %d (%d)", code,
                   solver->mumps.INFOG(2));
@@ -40,25 +71,26 @@ static InvStatus translate(const Mumps *solver, int code) {
 
 static void finish(void *self) {
   Mumps *solver = self;
-  if (solver->started) run(&solver->mumps, JOB_END);
+  if (solver->started) run(solver, JOB_END);
+}
+
+// Delayed pivots, as at a saddle point, take more room than the analysis foresees.
+static InvStatus run_factorization(Mumps *solver) {
+  int code = run(solver, JOB_FACTOR);
+  while (widen_workspace(solver, code)) code = run(solver, JOB_FACTOR);
+  return translate(solver, code);
 }
 
 static InvStatus factor(Mumps *solver) {
   DMUMPS_STRUC_C *mumps = &solver->mumps;
   inv_assembled_get_rows(&solver->matrix, NULL, NULL, mumps->a_loc);
+  collect(solver, MPI_DOUBLE, mumps->a_loc);
   if (!solver->analysed) {
-    INV_TRY(translate(solver, run(mumps, JOB_ANALYSE)));
+    INV_TRY(translate(solver, run(solver, JOB_ANALYSE)));
     INV_TRY(inv_direct_check_memory(solver->context, 1e6 * mumps->INFOG(16), solver->memory));
     solver->analysed = true;
   }
-  // Delayed pivots, as at a saddle point, take more room than the analysis foresees.
-  int code = run(mumps, JOB_FACTOR);
-  while ((code == -8 || code == -9 || code == -17 || code == -20) &&
-         mumps->ICNTL(14) < MOST_EXTRA_PERCENT) {
-    mumps->ICNTL(14) *= 2;
-    code = run(mumps, JOB_FACTOR);
-  }
-  return translate(solver, code);
+  return run_factorization(solver);
 }
 
 static InvStatus update(void *self) {
@@ -91,7 +123,12 @@ static InvStatus solve(Mumps *solver, InvTranspose transpose, int count, const I
   }
   solver->mumps.nrhs = count;
   solver->mumps.ICNTL(9) = transpose ? 0 : 1;
-  INV_TRY(translate(solver, run(&solver->mumps, JOB_SOLVE)));
+  const int code = run(solver, JOB_SOLVE);
+  if (widen_workspace(solver, code)) {
+    INV_TRY(run_factorization(solver));
+    return solve(solver, transpose, count, b, x);
+  }
+  INV_TRY(translate(solver, code));
   for (int i = 0; i < count; i++) {
     MPI_Scatterv(solver->mumps.rhs + i * stride, shares->counts, shares->starts, MPI_DOUBLE,
                  solver->own, owned, MPI_DOUBLE, 0, comm);
@@ -116,6 +153,10 @@ static InvStatus list_entries(InvPool *pool, Mumps *solver) {
   DMUMPS_STRUC_C *mumps = &solver->mumps;
   int32_t *lengths = NULL;
   mumps->nnz_loc = inv_assembled_entry_count(&solver->matrix);
+  if (solver->alone) {
+    INV_TRY(inv_shares_create(pool, mumps->nnz_loc, &solver->entries));
+    if (takes_part(solver)) mumps->nnz_loc = solver->entries.total;
+  }
   INV_TRY(INV_NEW(pool, layout->owned, &lengths));
   INV_TRY(INV_NEW(pool, mumps->nnz_loc, &mumps->irn_loc));
   INV_TRY(INV_NEW(pool, mumps->nnz_loc, &mumps->jcn_loc));
@@ -128,15 +169,19 @@ static InvStatus list_entries(InvPool *pool, Mumps *solver) {
       mumps->jcn_loc[k]++;
       if (solver->matrix.symmetric && mumps->jcn_loc[k] > mumps->irn_loc[k]) mumps->jcn_loc[k] = 0;
     }
+  INV_TRY(inv_agree(solver->context, INV_SUCCESS));
+  MPI_Datatype index = sizeof(MUMPS_INT) == sizeof(int64_t) ? MPI_INT64_T : MPI_INT32_T;
+  collect(solver, index, mumps->irn_loc);
+  collect(solver, index, mumps->jcn_loc);
   return INV_SUCCESS;
 }
 
 static InvStatus start(Mumps *solver) {
   DMUMPS_STRUC_C *mumps = &solver->mumps;
-  mumps->comm_fortran = (MUMPS_INT)MPI_Comm_c2f(solver->context->comm);
+  mumps->comm_fortran = (MUMPS_INT)MPI_Comm_c2f(solver->alone ? MPI_COMM_SELF : solver->context->comm);
   mumps->par = 1;
   mumps->sym = solver->matrix.symmetric ? 2 : 0;
-  INV_TRY(translate(solver, run(mumps, JOB_START)));
+  INV_TRY(translate(solver, run(solver, JOB_START)));
   solver->started = true;
   mumps->ICNTL(1) = mumps->ICNTL(2) = mumps->ICNTL(3) = mumps->ICNTL(4) = 0; // silence
   mumps->ICNTL(14) = 30; // percent of extra room
@@ -153,6 +198,7 @@ InvStatus inv_mumps_create(InvPool *pool, InvAssembled matrix, double memory,
   mumps->context = context;
   mumps->pool = pool;
   mumps->matrix = matrix;
+  mumps->alone = context->deterministic && context->size > 1;
   mumps->memory = memory;
   INV_TRY(inv_pool_defer(pool, finish, mumps));
   INV_TRY(INV_NEW(pool, matrix.fields->layout->owned, &mumps->own));

@@ -152,12 +152,14 @@ static InvStatus try_each(InvLinearSolver *solver, InvSolve *solve) {
     INV_TRY(inv_stored_form_refresh(&solver->system.exact));
     fall_back(solver);
     status = try_current(solver, solve);
-    if (status == INV_ERROR_MEMORY) status = INV_ERROR_NOT_CONVERGED;
   }
   if (status) {
     solver->retry_version = 0;
     solver->patience = 1;
-    if (solver->current > 0 && solver->plan.methods[solver->current] != &inv_method_direct)
+    if (solver->current > 0 && status == INV_ERROR_MEMORY)
+      inv_error_prefix(solver->system.context, "%s failed, and its fallback lacks memory",
+                       solver->plan.methods[solver->current - 1]->name);
+    else if (solver->current > 0 && solver->plan.methods[solver->current] != &inv_method_direct)
       inv_error_prefix(solver->system.context,
                        "no iteration converged, so the problem may be singular");
   } else if (solver->current == 0) {
