@@ -29,7 +29,8 @@ static InvStatus read_equations(InvPde *pde, int index, InvForwardExperiment *ex
 }
 
 static InvStatus find_jacobian(InvPool *pool, const InvPde *pde, const InvSolverSettings *settings,
-                               InvForwardExperiment *first, InvForwardExperiment *experiment) {
+                               InvFactorRoom *room, InvForwardExperiment *first,
+                               InvForwardExperiment *experiment) {
   for (InvForwardExperiment *earlier = first; earlier < experiment; earlier++) {
     if (!inv_jacobian_serves(earlier->jacobian, experiment->residual)) continue;
     if (!earlier->variation)
@@ -38,19 +39,22 @@ static InvStatus find_jacobian(InvPool *pool, const InvPde *pde, const InvSolver
     experiment->variation = earlier->variation;
     return INV_SUCCESS;
   }
-  return inv_jacobian_create(pool, pde, experiment->residual, settings, &experiment->jacobian);
+  return inv_jacobian_create(pool, pde, experiment->residual, settings, room,
+                             &experiment->jacobian);
 }
 
 InvStatus inv_experiments_create(InvPool *pool, InvPde *pde, const InvSolverSettings *settings,
                                  double memory, InvForwardExperiment **experiments) {
   InvBlockStore *store;
+  InvFactorRoom *room;
+  INV_TRY(INV_NEW(pool, 1, &room));
   INV_TRY(INV_NEW(pool, 1, &store));
   *store = (InvBlockStore){fits_single(pde), pays_at_once(pde), memory};
   INV_TRY(INV_NEW(pool, pde->experiment_count, experiments));
   for (int e = 0; e < pde->experiment_count; e++) {
     InvForwardExperiment *experiment = *experiments + e;
     INV_TRY(read_equations(pde, e, experiment));
-    INV_TRY(find_jacobian(pool, pde, settings, *experiments, experiment));
+    INV_TRY(find_jacobian(pool, pde, settings, room, *experiments, experiment));
     if (!pde->steps)
       INV_TRY(inv_blocks_create(pool, experiment->residual, store, &experiment->blocks));
   }

@@ -12,12 +12,14 @@ struct InvJacobian {
   unsigned slots;
   bool uses_time; // as opposed to the time step alone
   bool floats;    // some field has a zero mean
+  bool unique;    // a solution has proved to be
   bool current;   // the solver is set up at `level`
   InvLevel level;
 };
 
 InvStatus inv_jacobian_create(InvPool *pool, const InvPde *pde, InvIntegral *residual,
-                              const InvSolverSettings *settings, InvJacobian **jacobian) {
+                              const InvSolverSettings *settings, InvFactorRoom *room,
+                              InvJacobian **jacobian) {
   const unsigned along = 1U << INV_SLOT_STATE;
   const InvVariable time = {INV_SLOT_TIME, 0, 0};
   INV_TRY(INV_NEW(pool, 1, jacobian));
@@ -29,6 +31,7 @@ InvStatus inv_jacobian_create(InvPool *pool, const InvPde *pde, InvIntegral *res
   };
   INV_TRY(inv_linear_solver_create(pool, residual, &pde->essential, settings, "state",
                                    &(*jacobian)->solver));
+  inv_linear_solver_share_room((*jacobian)->solver, room);
   for (int f = 0; f < pde->field_count; f++) {
     if (!pde->fields[f].zero_mean) continue;
     inv_linear_solver_set_zero_mean((*jacobian)->solver, pde->fields[f].first);
@@ -79,6 +82,14 @@ InvStatus inv_jacobian_set_level(InvJacobian *jacobian, const InvLevel *level) {
   return INV_SUCCESS;
 }
 
+InvStatus inv_jacobian_check_unique(InvJacobian *jacobian, const InvLevel *level) {
+  if (jacobian->unique) return INV_SUCCESS;
+  INV_TRY(inv_jacobian_set_level(jacobian, level));
+  const InvStatus status = inv_linear_solver_check_unique(jacobian->solver);
+  jacobian->unique = !status;
+  return status;
+}
+
 InvStatus inv_jacobian_project(InvJacobian *jacobian, const InvArguments *arguments,
                                InvTranspose transpose, InvVector *x) {
   if (!jacobian->floats) return INV_SUCCESS;
@@ -95,6 +106,11 @@ InvStatus inv_jacobian_solve(InvJacobian *jacobian, double tolerance, const InvV
 InvStatus inv_jacobian_solve_many(InvJacobian *jacobian, InvTranspose transpose, double tolerance,
                                   int count, InvVector *const *vectors) {
   return inv_linear_solver_solve_many(jacobian->solver, transpose, tolerance, count, vectors);
+}
+
+double inv_jacobian_compare(InvJacobian *jacobian, const InvVector *first,
+                            const InvVector *second) {
+  return inv_linear_solver_compare(jacobian->solver, first, second);
 }
 
 bool inv_jacobian_runs_in_single(const InvJacobian *jacobian, double tolerance) {

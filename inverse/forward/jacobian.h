@@ -11,7 +11,8 @@ typedef struct InvJacobian InvJacobian;
 
 // The arguments are borrowed.
 InvStatus inv_jacobian_create(InvPool *pool, const InvPde *pde, InvIntegral *residual,
-                              const InvSolverSettings *settings, InvJacobian **jacobian);
+                              const InvSolverSettings *settings, InvFactorRoom *room,
+                              InvJacobian **jacobian);
 // Whether it serves the residual of another experiment too.
 bool inv_jacobian_serves(const InvJacobian *jacobian, InvIntegral *residual);
 bool inv_jacobian_depends_on(const InvJacobian *jacobian, InvSlot slot);
@@ -20,6 +21,10 @@ bool inv_jacobian_depends_on(const InvJacobian *jacobian, InvSlot slot);
 InvStatus inv_jacobian_set_level(InvJacobian *jacobian, const InvLevel *level);
 InvStatus inv_jacobian_set_iterate(InvJacobian *jacobian, const InvArguments *arguments);
 
+// Refuses a solution that is not unique. That comes of missing conditions, which no parameter
+// changes, so once a level has passed it does nothing.
+InvStatus inv_jacobian_check_unique(InvJacobian *jacobian, const InvLevel *level);
+
 // As their namesakes of linear_solver.h. The first does nothing unless a field has a zero mean.
 InvStatus inv_jacobian_project(InvJacobian *jacobian, const InvArguments *arguments,
                                InvTranspose transpose, InvVector *x);
@@ -27,6 +32,7 @@ InvStatus inv_jacobian_solve(InvJacobian *jacobian, double tolerance, const InvV
                              InvVector *x);
 InvStatus inv_jacobian_solve_many(InvJacobian *jacobian, InvTranspose transpose, double tolerance,
                                   int count, InvVector *const *vectors);
+double inv_jacobian_compare(InvJacobian *jacobian, const InvVector *first, const InvVector *second);
 bool inv_jacobian_runs_in_single(const InvJacobian *jacobian, double tolerance);
 bool inv_jacobian_gains_together(const InvJacobian *jacobian);
 

@@ -3,12 +3,20 @@
 #include "forward/pde_forward.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "forward/balance.h"
 #include "forward/experiment.h"
 #include "forward/extension.h"
 #include "nonlinear/newton.h"
 
 enum { MAX_NEWTON_ITERATIONS = 100 };
+
+// Where a guess switches off a term that the Jacobian needs, Newton's method starts from the guess
+// plus each of these in turn. Their roughness switches on the terms that need a gradient.
+static const double OFFSETS[] = {1, 1e1, 1e2, 1e3, 1e4, 1e6, 1e8, 1e-2, -1, -1e2, -1e4, -1e6};
+static const double ROUGHNESS = 1e-2;
+enum { MOST_RESTARTS = 4 }; // that get past their first step
 
 typedef struct {
   InvPool *pool;
@@ -17,6 +25,9 @@ typedef struct {
   InvNewton *newton;
   InvExtension *extension; // made when a cold start first fails
   bool starts_smoothly;    // since that has helped
+  double offset;           // from the guess, that has last helped; or zero
+  bool stuck;              // a Jacobian in Newton's method could not be solved with
+  InvBalance *balance;     // null unless a field has a zero mean
   InvVector *work[2];
   InvVector *held[INV_MOST_TOGETHER]; // the residuals that wait for others; made when needed
 
@@ -69,8 +80,10 @@ static InvStatus linearize_at(void *self, const InvVector *state) {
 }
 
 static InvStatus solve_linearized(void *self, double tolerance, const InvVector *b, InvVector *x) {
-  const Problem *problem = self;
-  return inv_jacobian_solve(problem->experiment->jacobian, tolerance, b, x);
+  Problem *problem = self;
+  const InvStatus status = inv_jacobian_solve(problem->experiment->jacobian, tolerance, b, x);
+  problem->stuck |= status == INV_ERROR_NOT_CONVERGED;
+  return status;
 }
 
 static int count_together(void *self, int first) {
@@ -124,7 +137,7 @@ static InvStatus solve_from(Problem *problem, Start start, InvTranspose transpos
 // the second. If the warm one is smaller, it comes first and the tolerance is eased to match.
 static bool prefer_warm(Problem *problem, double *tolerance) {
   InvVector *cold = problem->work[0], *warm = problem->work[1];
-  const double gain = inv_vector_norm(cold) / inv_vector_norm(warm);
+  const double gain = inv_jacobian_compare(problem->experiment->jacobian, cold, warm);
   if (!(gain > 1)) return false;
   problem->work[0] = warm;
   problem->work[1] = cold;
@@ -194,6 +207,67 @@ static InvStatus solve_from_guess(Problem *problem, InvNewtonSettings settings, 
   return inv_newton_solve(problem->newton, settings, start);
 }
 
+static InvStatus add_offset(InvPool *scratch, const Problem *problem, double offset,
+                            InvVector *start) {
+  InvVector *shift = problem->work[1];
+  double *values = NULL;
+  INV_TRY(INV_NEW(scratch, shift->layout->owned, &values));
+  inv_vector_randomize(shift, 0, 0);
+  inv_vector_to_host(shift, values);
+  for (int32_t i = 0; i < shift->layout->owned; i++) values[i] = 1 + ROUGHNESS * values[i];
+  inv_vector_from_host(shift, values);
+  inv_vector_zero_at(shift, &problem->pde->essential);
+  inv_vector_axpy(start, offset, shift);
+  return INV_SUCCESS;
+}
+
+// Leaves the solution in the first work vector.
+static InvStatus solve_from_offset(Problem *problem, InvNewtonSettings settings, double offset) {
+  InvVector *start = problem->work[0];
+  InvPool *scratch = NULL;
+  start_cold(problem, start);
+  InvStatus status = inv_pool_create_child(problem->pool, &scratch);
+  if (!status) status = add_offset(scratch, problem, offset, start);
+  inv_pool_release(&scratch);
+  INV_TRY(inv_agree(problem->pde->context, status));
+  return inv_newton_solve(problem->newton, settings, start);
+}
+
+// If no offset helps, the failure is the one before.
+static InvStatus try_offsets(Problem *problem, InvNewtonSettings settings) {
+  InvContext *context = problem->pde->context;
+  char message[INV_MESSAGE_SIZE];
+  memcpy(message, context->message, sizeof message);
+  int restarts = 0;
+  for (size_t i = 0; i < sizeof OFFSETS / sizeof *OFFSETS && restarts < MOST_RESTARTS; i++) {
+    const InvStatus status = solve_from_offset(problem, settings, OFFSETS[i]);
+    restarts += inv_newton_iterations(problem->newton) > 1;
+    if (status == INV_ERROR_NOT_CONVERGED) continue;
+    if (!status && !problem->offset)
+      inv_log(context, INV_LOG_PROGRESS,
+              "the Jacobian is singular at the guess, so Newton's method starts from that %+g",
+              OFFSETS[i]);
+    if (!status) problem->offset = OFFSETS[i];
+    return status;
+  }
+  return inv_agree(context, INV_FAIL(context, INV_ERROR_NOT_CONVERGED, "%s", message));
+}
+
+static InvStatus solve_cold(Problem *problem, InvNewtonSettings settings) {
+  problem->stuck = false;
+  InvStatus status = solve_from_guess(problem, settings, problem->starts_smoothly);
+  // A Jacobian that is nearly singular gives a first step that no line search can save.
+  const bool singular = problem->stuck || inv_newton_iterations(problem->newton) == 1;
+  if (status == INV_ERROR_NOT_CONVERGED && !problem->starts_smoothly &&
+      find_jump(problem, problem->work[0])) {
+    status = solve_from_guess(problem, settings, true);
+    problem->starts_smoothly = !status;
+  }
+  // A later step starts from a solution, and has no guess to blame.
+  if (status != INV_ERROR_NOT_CONVERGED || !singular || problem->level.index > 1) return status;
+  return try_offsets(problem, settings);
+}
+
 static InvStatus solve_nonlinear(Problem *problem, double tolerance, bool warm, InvVector *state) {
   // Newton's method measures against the state, which may be far larger than its change in a step.
   if (problem->level.index) tolerance = fmin(tolerance, 1e-10);
@@ -203,14 +277,25 @@ static InvStatus solve_nonlinear(Problem *problem, double tolerance, bool warm, 
     const InvStatus status = inv_newton_solve(problem->newton, settings, state);
     if (status != INV_ERROR_NOT_CONVERGED) return status;
   }
-  InvStatus status = solve_from_guess(problem, settings, problem->starts_smoothly);
-  if (status == INV_ERROR_NOT_CONVERGED && !warm && !problem->starts_smoothly &&
-      find_jump(problem, problem->work[0])) {
-    status = solve_from_guess(problem, settings, true);
-    problem->starts_smoothly = !status;
-  }
-  if (!status) inv_vector_copy(state, 1, problem->work[0]);
-  return status;
+  if (!warm)
+    INV_TRY(solve_cold(problem, settings));
+  else if (problem->offset)
+    INV_TRY(solve_from_offset(problem, settings, problem->offset));
+  else
+    INV_TRY(solve_from_guess(problem, settings, problem->starts_smoothly));
+  inv_vector_copy(state, 1, problem->work[0]);
+  return INV_SUCCESS;
+}
+
+// Removes the means from a solution, and refuses one that is no solution or not the only one.
+static InvStatus finish_solution(Problem *problem, const InvSolveTask *task, bool nonlinear) {
+  enter(problem, &task->level);
+  INV_TRY(project(problem, INV_PLAIN, task->result));
+  if (problem->balance)
+    INV_TRY(inv_balance_check(problem->balance, problem->experiment, problem->level.arguments));
+  // A guess that solves the equations may be their only solution although the Jacobian vanishes.
+  if (nonlinear && !inv_newton_iterations(problem->newton)) return INV_SUCCESS;
+  return inv_jacobian_check_unique(problem->experiment->jacobian, &problem->level);
 }
 
 static void name_failure(const Problem *problem) {
@@ -241,15 +326,14 @@ static InvStatus solve(void *self, InvSolves solves) {
   }
   enter(problem, &solves.tasks->level);
   // A Jacobian that depends on the state is not shared, so such a task comes alone.
-  const InvStatus status =
-      inv_jacobian_depends_on(problem->experiment->jacobian, INV_SLOT_STATE)
-          ? solve_nonlinear(problem, solves.tolerance, solves.warm, solves.tasks->result)
-          : solve_from(problem, start_state, INV_PLAIN, solves);
+  const bool nonlinear = inv_jacobian_depends_on(problem->experiment->jacobian, INV_SLOT_STATE);
+  InvStatus status =
+      nonlinear ? solve_nonlinear(problem, solves.tolerance, solves.warm, solves.tasks->result)
+                : solve_from(problem, start_state, INV_PLAIN, solves);
+  for (int i = 0; i < solves.count && !status; i++)
+    status = finish_solution(problem, &solves.tasks[i], nonlinear);
   if (status) name_failure(problem);
-  INV_TRY(status);
-  for (int i = 0; i < solves.count; i++)
-    INV_TRY(project(problem, INV_PLAIN, solves.tasks[i].result));
-  return INV_SUCCESS;
+  return status;
 }
 
 static InvStatus start_step(Problem *problem, const InvSolveTask *task, bool warm,
@@ -375,6 +459,7 @@ InvStatus inv_pde_forward_complete(InvPool *pool, InvPde *pde, const InvSolverSe
   INV_TRY(inv_experiments_create(pool, pde, settings, memory, &problem->experiments));
   for (int i = 0; i < 2; i++)
     INV_TRY(inv_vector_new(pool, forward->state, INV_DOUBLE, &problem->work[i]));
+  INV_TRY(inv_balance_create(pool, pde, &problem->balance));
   bool nonlinear = false;
   forward->affine = true;
   for (int e = 0; e < forward->experiments; e++) {

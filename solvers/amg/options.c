@@ -1,5 +1,7 @@
 #include "amg/options.h"
 
+#include <_hypre_parcsr_ls.h>
+
 // Each list of hypre's codes follows its list of names.
 const char *const inv_amg_coarsenings[] = {"hmis", "pmis", "falgout", "ruge", "cljp", NULL};
 static const int coarsening_codes[] = {10, 8, 6, 3, 0};
@@ -84,8 +86,7 @@ InvStatus inv_boomer_create(InvPool *pool, InvAmgOptions options, const InvField
 
 void inv_boomer_symmetrize_last_level(HYPRE_Solver boomer) {
   enum { LAST_LEVEL = 3 };
-  HYPRE_Int code = 0;
-  HYPRE_BoomerAMGGetCycleRelaxType(boomer, &code, LAST_LEVEL);
+  const HYPRE_Int code = hypre_ParAMGDataGridRelaxType((hypre_ParAMGData *)boomer)[LAST_LEVEL];
   if (code == smoother_codes[INV_AMG_GAUSS_SEIDEL][0])
     HYPRE_BoomerAMGSetCycleRelaxType(boomer, smoother_codes[INV_AMG_SYMMETRIC_GAUSS_SEIDEL][0],
                                      LAST_LEVEL);

@@ -14,7 +14,13 @@ extern const char *const inv_amg_smoothers[];
 // Places in those lists.
 enum { INV_AMG_PMIS = 1 };
 enum { INV_AMG_EXTENDED_I, INV_AMG_CLASSICAL = 2, INV_AMG_MULTIPASS = 4 };
-enum { INV_AMG_GAUSS_SEIDEL, INV_AMG_SYMMETRIC_GAUSS_SEIDEL, INV_AMG_L1_JACOBI, INV_AMG_CHEBYSHEV, INV_AMG_ILU };
+enum {
+  INV_AMG_GAUSS_SEIDEL,
+  INV_AMG_SYMMETRIC_GAUSS_SEIDEL,
+  INV_AMG_L1_JACOBI,
+  INV_AMG_CHEBYSHEV,
+  INV_AMG_ILU
+};
 
 typedef struct {
   int coarsening, interpolation, smoother; // among the names

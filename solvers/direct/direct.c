@@ -5,11 +5,12 @@
 #include "device/device.h"
 #include "device/ram.h"
 
+enum { MOST_BANDED_ROWS = 30000, WIDEST_BAND = 400 };
+
 InvStatus inv_direct_create(InvPool *pool, InvAssembled matrix, double memory,
                             InvMatrixSolver *solver) {
   *solver = (InvMatrixSolver){0};
 #ifdef INV_HAVE_MUMPS
-  enum { MOST_BANDED_ROWS = 30000, WIDEST_BAND = 400 };
   if (matrix.fields->layout->global_size <= MOST_BANDED_ROWS) {
     InvPool *attempt = NULL;
     INV_TRY(inv_pool_create_child(pool, &attempt));
@@ -37,6 +38,14 @@ double inv_direct_bytes(const InvFields *fields) {
 #else
   return sizeof(double) * front * (double)fields->layout->global_size;
 #endif
+}
+
+double inv_direct_kept_bytes(const InvFields *fields, bool symmetric) {
+  const double rows = (double)fields->layout->global_size;
+  const double band = inv_direct_front(fields) * fmax(fields->spaces[0]->order, 1);
+  if (rows > MOST_BANDED_ROWS || band > WIDEST_BAND)
+    return ceil((symmetric ? 1 : 2) * inv_direct_bytes(fields));
+  return ceil((symmetric ? 1 : 3) * band * rows * sizeof(double));
 }
 
 double inv_direct_default_memory(const InvContext *context) {

@@ -19,6 +19,8 @@ InvStatus inv_dense_inverse_create(InvPool *pool, hypre_ParCSRMatrix *matrix, bo
 // factorization, and the factors' bytes on each rank.
 double inv_direct_front(const InvFields *fields);
 double inv_direct_bytes(const InvFields *fields);
+// The same in whole bytes, for the solver that inv_direct_create is likely to choose.
+double inv_direct_kept_bytes(const InvFields *fields, bool symmetric);
 // Collective. A rank's share of half the memory that the job has on its node.
 double inv_direct_default_memory(const InvContext *context);
 

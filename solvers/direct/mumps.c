@@ -22,8 +22,8 @@ typedef struct {
   bool started, analysed;
   bool alone;
   InvShares entries; // of the ranks, if the first is alone
-  double *own; // this rank's part of a vector
-  int room;    // for right-hand sides
+  double *own;       // this rank's part of a vector
+  int room;          // for right-hand sides
 } Mumps;
 
 static bool takes_part(const Mumps *solver) {
@@ -178,7 +178,8 @@ static InvStatus list_entries(InvPool *pool, Mumps *solver) {
 
 static InvStatus start(Mumps *solver) {
   DMUMPS_STRUC_C *mumps = &solver->mumps;
-  mumps->comm_fortran = (MUMPS_INT)MPI_Comm_c2f(solver->alone ? MPI_COMM_SELF : solver->context->comm);
+  mumps->comm_fortran =
+      (MUMPS_INT)MPI_Comm_c2f(solver->alone ? MPI_COMM_SELF : solver->context->comm);
   mumps->par = 1;
   mumps->sym = solver->matrix.symmetric ? 2 : 0;
   INV_TRY(translate(solver, run(solver, JOB_START)));

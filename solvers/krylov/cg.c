@@ -34,7 +34,7 @@ static InvStatus iterate(InvKrylov *krylov, const InvCgRecurrence *cg, InvSolve 
       restarts = false;
     }
     const InvCgScalars scalars = inv_cg_read(cg);
-    const double residual = sqrt(scalars.square);
+    const double residual = INV_CG_RESIDUAL(&scalars);
     const bool advanced = scalars.iterations > iterations; // as it has unless the device failed
     iterations = scalars.iterations;
     solve->iterations = earlier + iterations;
@@ -57,7 +57,8 @@ static InvStatus iterate(InvKrylov *krylov, const InvCgRecurrence *cg, InvSolve 
 InvStatus inv_krylov_cg(InvKrylov *krylov, InvSolve *solve) {
   const bool single = krylov->precision == INV_SINGLE;
   INV_TRY(inv_krylov_reserve(krylov, single ? 4 : 3));
-  const InvCgRecurrence cg = inv_krylov_recurrence(krylov, single ? krylov->work[3] : solve->x);
+  InvCgRecurrence cg = inv_krylov_recurrence(krylov, single ? krylov->work[3] : solve->x);
+  cg.weights = solve->weights;
   double alpha = 0;
   inv_vector_copy(cg.r, 1 / solve->b_norm, solve->b);
   inv_vector_zero(cg.x);

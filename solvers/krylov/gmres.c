@@ -15,12 +15,29 @@ typedef struct {
   double triangle[RESTART][RESTART + 1]; // by columns: the Hessenberg matrix after the rotations
   double cosines[RESTART], sines[RESTART], projected[RESTART + 1];
   int iterations;
+  double tolerance;
+  // Null while the rows are taken as they are. Otherwise their weights, which give b a norm of 1.
+  InvVector *weights, *inverse_weights, *unweighted;
 } Gmres;
+
+static InvStatus multiply(const Gmres *gmres, const InvVector *x, InvVector *y) {
+  INV_TRY(inv_operator_apply(gmres->krylov->matrix, gmres->solve->transpose, x, y));
+  if (gmres->weights) inv_vector_multiply(y, gmres->weights, y);
+  return INV_SUCCESS;
+}
+
+static InvStatus precondition(const Gmres *gmres, const InvVector *r, InvVector *z) {
+  if (gmres->weights) {
+    inv_vector_multiply(gmres->unweighted, gmres->inverse_weights, r);
+    r = gmres->unweighted;
+  }
+  return inv_operator_apply(gmres->krylov->preconditioner, gmres->solve->transpose, r, z);
+}
 
 // Classical Gram-Schmidt, repeated if the first pass has cancelled enough digits to matter.
 static void orthonormalize(Gmres *gmres, int count, double *column) {
   InvVector *w = gmres->basis[count];
-  const double cancellation = gmres->solve->tolerance < 1e-7 ? 0.5 : 0.1;
+  const double cancellation = gmres->tolerance < 1e-7 ? 0.5 : 0.1;
   const bool single = gmres->krylov->precision == INV_SINGLE;
   for (int i = 0; i < count; i++) column[i] = 0;
   for (int pass = 0; pass < 2; pass++) {
@@ -48,13 +65,11 @@ static void rotate(double cosine, double sine, double *pair) {
 // Adds column j, which leaves the residual's norm in projected[j + 1].
 static InvStatus extend(Gmres *gmres, int j) {
   InvKrylov *krylov = gmres->krylov;
-  const InvTranspose transpose = gmres->solve->transpose;
   INV_TRY(inv_krylov_reserve(krylov, 2 * j + 4));
   gmres->directions[j] = krylov->work[2 * j + 2];
   gmres->basis[j + 1] = krylov->work[2 * j + 3];
-  INV_TRY(
-      inv_operator_apply(krylov->preconditioner, transpose, gmres->basis[j], gmres->directions[j]));
-  INV_TRY(inv_operator_apply(krylov->matrix, transpose, gmres->directions[j], gmres->basis[j + 1]));
+  INV_TRY(precondition(gmres, gmres->basis[j], gmres->directions[j]));
+  INV_TRY(multiply(gmres, gmres->directions[j], gmres->basis[j + 1]));
 
   double *column = gmres->triangle[j];
   orthonormalize(gmres, j + 1, column);
@@ -80,9 +95,9 @@ static InvStatus run_cycle(Gmres *gmres, double *residual) {
     solve->iterations++;
     *residual = fabs(gmres->projected[count]);
     INV_TRY(inv_krylov_check_progress(gmres->krylov, "GMRES", ++gmres->iterations, *residual,
-                                      solve->tolerance));
+                                      gmres->tolerance));
     inv_krylov_adapt(gmres->krylov, gmres->iterations, *residual);
-  } while (count<RESTART && * residual> solve->tolerance);
+  } while (count<RESTART && * residual> gmres->tolerance);
 
   double *y = gmres->projected;
   for (int j = count - 1; j >= 0; j--) {
@@ -96,11 +111,12 @@ static InvStatus run_cycle(Gmres *gmres, double *residual) {
 static InvStatus find_true_residual(Gmres *gmres, double *residual) {
   const InvSolve *solve = gmres->solve;
   InvVector *product = gmres->directions[0];
-  INV_TRY(inv_operator_apply(gmres->krylov->matrix, solve->transpose, gmres->x, product));
+  INV_TRY(multiply(gmres, gmres->x, product));
   inv_vector_copy(gmres->basis[0], 1 / solve->b_norm, solve->b);
+  if (gmres->weights) inv_vector_multiply(gmres->basis[0], gmres->weights, gmres->basis[0]);
   inv_vector_axpy(gmres->basis[0], -1, product);
   *residual = inv_vector_norm(gmres->basis[0]);
-  return inv_krylov_check_progress(gmres->krylov, "GMRES", 0, *residual, solve->tolerance);
+  return inv_krylov_check_progress(gmres->krylov, "GMRES", 0, *residual, gmres->tolerance);
 }
 
 // What rounding makes of the residual: how A x, which `directions[0]` holds, differs from A (c x) /
@@ -111,15 +127,15 @@ static InvStatus measure_floor(Gmres *gmres, double *noise) {
   INV_TRY(inv_krylov_reserve(gmres->krylov, 5));
   InvVector *product = gmres->krylov->work[4];
   inv_vector_copy(scaled, c, gmres->x);
-  INV_TRY(inv_operator_apply(gmres->krylov->matrix, gmres->solve->transpose, scaled, product));
+  INV_TRY(multiply(gmres, scaled, product));
   inv_vector_axpby(product, 1, gmres->directions[0], -1 / c);
   *noise = inv_vector_norm(product);
   return INV_SUCCESS;
 }
 
-static InvStatus iterate(Gmres *gmres) {
-  const double tolerance = gmres->solve->tolerance;
-  double residual = 1;
+// From the residual in basis[0], which has this norm.
+static InvStatus iterate(Gmres *gmres, double residual) {
+  const double tolerance = gmres->tolerance;
   do {
     const double before = residual;
     double estimate = residual;
@@ -132,7 +148,7 @@ static InvStatus iterate(Gmres *gmres) {
     double noise = 0;
     INV_TRY(measure_floor(gmres, &noise));
     if (residual <= (stalled ? 100 : 3) * fmax(noise, DBL_EPSILON)) {
-      gmres->solve->floor = residual;
+      if (!gmres->weights) gmres->solve->floor = residual;
       break;
     }
     if (stalled)
@@ -142,13 +158,44 @@ static InvStatus iterate(Gmres *gmres) {
   return INV_SUCCESS;
 }
 
+// Goes on from x with weighted rows, if the plain residual has hidden some.
+static InvStatus iterate_weighted(Gmres *gmres) {
+  InvKrylov *krylov = gmres->krylov;
+  const InvSolve *solve = gmres->solve;
+  InvVector **vectors = krylov->weighing;
+  for (int i = 0; i < INV_WEIGHING_VECTORS; i++)
+    if (!vectors[i]) INV_TRY(inv_vector_new(krylov->pool, krylov->layout, INV_DOUBLE, &vectors[i]));
+  gmres->weights = vectors[0];
+  gmres->inverse_weights = vectors[1];
+  gmres->unweighted = vectors[2];
+  inv_vector_multiply(gmres->weights, solve->weights, solve->b);
+  const double size = inv_vector_norm(gmres->weights);
+  if (size == 0) return INV_SUCCESS;
+  inv_vector_copy(gmres->weights, solve->b_norm / size, solve->weights);
+  gmres->tolerance *= INV_WEIGHTED_SLACK;
+  double residual = 0;
+  INV_TRY(find_true_residual(gmres, &residual));
+  if (residual <= gmres->tolerance) return INV_SUCCESS;
+  double noise = 0;
+  INV_TRY(measure_floor(gmres, &noise));
+  if (residual <= 3 * noise) return INV_SUCCESS;
+  inv_vector_copy(gmres->inverse_weights, 1, gmres->weights);
+  inv_vector_invert(gmres->inverse_weights);
+  gmres->iterations = 0;
+  return iterate(gmres, residual);
+}
+
 InvStatus inv_krylov_gmres(InvKrylov *krylov, InvSolve *solve) {
   INV_TRY(inv_krylov_reserve(krylov, 2));
-  Gmres gmres = {
-      .krylov = krylov, .solve = solve, .x = krylov->work[0], .basis = {krylov->work[1]}};
+  Gmres gmres = {.krylov = krylov,
+                 .solve = solve,
+                 .x = krylov->work[0],
+                 .basis = {krylov->work[1]},
+                 .tolerance = solve->tolerance};
   inv_vector_zero(gmres.x);
   inv_vector_copy(gmres.basis[0], 1 / solve->b_norm, solve->b);
-  INV_TRY(iterate(&gmres));
+  INV_TRY(iterate(&gmres, 1));
+  if (solve->weights) INV_TRY(iterate_weighted(&gmres));
   inv_vector_copy(solve->x, solve->b_norm * krylov->scale, gmres.x);
   return INV_SUCCESS;
 }

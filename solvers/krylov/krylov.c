@@ -14,8 +14,8 @@ InvStatus inv_krylov_reserve(InvKrylov *krylov, int count) {
 }
 
 InvCgRecurrence inv_krylov_recurrence(const InvKrylov *krylov, InvVector *x) {
-  return (InvCgRecurrence){krylov->matrix,  krylov->preconditioner, krylov->scalars, x,
-                           krylov->work[0], krylov->work[1],        krylov->work[2]};
+  return (InvCgRecurrence){krylov->matrix,  krylov->preconditioner, krylov->scalars,         x,
+                           krylov->work[0], krylov->work[1],        .image = krylov->work[2]};
 }
 
 // The residual of a smooth right-hand side rises at first, so a few iterations are free.

@@ -11,10 +11,17 @@ typedef struct {
   const InvVector *b;
   double b_norm; // positive and finite
   InvVector *x;
+  // Null, or the inverse diagonal where the rows' scales differ so much that the largest would hide
+  // the rest. The residual times these must then fall as well, to within INV_WEIGHTED_SLACK.
+  const InvVector *weights;
+  bool adjoint;   // whether the transpose was asked for, even of a symmetric matrix
+  bool unrounded; // whether x must not pass through single precision; a solver may find so
   int iterations; // each solver adds its own
   double floor;   // the relative residual, if a solver saw rounding keep it above the tolerance
   bool rounded;   // whether x has passed through single precision, which spoils its residual
 } InvSolve;
+
+enum { INV_WEIGHING_VECTORS = 3 };
 
 // The operators and the work vectors, which are made at their first use and then kept. The solvers
 // work on b / |b|, so that single precision holds it whatever its units.
@@ -35,10 +42,12 @@ typedef struct {
   InvCgScalars *scalars;
   int work_count;
   InvVector **work;
+  InvVector *weighing[INV_WEIGHING_VECTORS]; // GMRES', for a solve with weights
 } InvKrylov;
 
 // Both are collective, and return INV_ERROR_NOT_CONVERGED with the reason if they stop short. A
-// tolerance below the floor that rounding sets is met at that floor.
+// tolerance below the floor that rounding sets is met at that floor. GMRES takes weights only in
+// double precision.
 InvStatus inv_krylov_cg(InvKrylov *krylov, InvSolve *solve);
 InvStatus inv_krylov_gmres(InvKrylov *krylov, InvSolve *solve);
 

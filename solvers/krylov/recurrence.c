@@ -5,8 +5,14 @@
 #include "exchange/traffic.h"
 
 void inv_cg_start(const InvCgRecurrence *cg, double tolerance, double rho_tolerance) {
-  const InvCgScalars scalars = {tolerance, rho_tolerance, .lowest = INFINITY};
-  inv_copy_to_device(cg->r->layout->context, cg->scalars, &scalars, sizeof scalars);
+  InvContext *context = cg->r->layout->context;
+  const InvCgScalars scalars = {tolerance, rho_tolerance, .first_weighted = 1, .lowest = INFINITY};
+  inv_copy_to_device(context, cg->scalars, &scalars, sizeof scalars);
+  if (!cg->weights) return;
+  const InvCgUpdate update = {.r = cg->r->data, .weights = cg->weights->data};
+  inv_parallel_reduce_on_device(context, INV_KERNEL(inv_cg_weigh, cg->r->precision), &update,
+                                cg->r->layout->length, &cg->scalars->first_weighted);
+  inv_combine_ranks_on_device(context, INV_SUM, &cg->scalars->first_weighted);
 }
 
 static InvStatus iterate(const InvCgRecurrence *cg, bool restarts) {
@@ -14,8 +20,9 @@ static InvStatus iterate(const InvCgRecurrence *cg, bool restarts) {
   const InvPrecision precision = cg->r->precision;
   const int32_t length = cg->r->layout->length;
   const InvCgTurn turn = {cg->scalars, restarts};
-  const InvCgUpdate update = {cg->scalars, cg->x ? cg->x->data : NULL, cg->r->data, cg->p->data,
-                              cg->image->data};
+  const InvCgUpdate update = {cg->scalars,     cg->x ? cg->x->data : NULL,
+                              cg->r->data,     cg->p->data,
+                              cg->image->data, cg->weights ? cg->weights->data : NULL};
   InvVector *z = restarts ? cg->p : cg->image;
   INV_TRY(inv_operator_apply(cg->preconditioner, INV_PLAIN, cg->r, z));
   inv_vector_dot_on_device(cg->r, z, &cg->scalars->product);
@@ -28,8 +35,10 @@ static InvStatus iterate(const InvCgRecurrence *cg, bool restarts) {
   INV_TRY(inv_operator_apply(cg->matrix, INV_PLAIN, cg->p, cg->image));
   inv_vector_dot_on_device(cg->p, cg->image, &cg->scalars->product);
   inv_parallel_for(context, &inv_cg_find_alpha_double, &turn, 1);
-  inv_parallel_reduce_on_device(context, INV_KERNEL(inv_cg_descend, precision), &update, length,
-                                &cg->scalars->square);
+  inv_parallel_reduce_on_device(context,
+                                cg->weights ? INV_KERNEL(inv_cg_descend_weighted, precision)
+                                            : INV_KERNEL(inv_cg_descend, precision),
+                                &update, length, &cg->scalars->square);
   return INV_SUCCESS;
 }
 
@@ -40,6 +49,7 @@ InvStatus inv_cg_iterate(const InvCgRecurrence *cg, bool restarts) {
   if (cg->x)
     inv_combine_ranks_on_device(context, INV_SUM,
                                 &cg->scalars->square); // an estimate has no use for it
+  if (cg->weights) inv_combine_ranks_on_device(context, INV_SUM, &cg->scalars->weighted);
   return INV_SUCCESS;
 }
 

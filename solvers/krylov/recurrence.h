@@ -11,7 +11,8 @@ typedef struct {
   InvCgScalars *scalars; // on the device
   InvVector *x;          // or null; it lags one step behind the residual
   InvVector *r, *p;
-  InvVector *image; // the preconditioned residual, and then A p
+  InvVector *image;         // the preconditioned residual, and then A p
+  const InvVector *weights; // null, or as in InvSolve
 } InvCgRecurrence;
 
 // From the residual in `r`, with the tolerances of InvCgScalars.

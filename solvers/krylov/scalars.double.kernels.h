@@ -8,7 +8,7 @@ INV_DEVICE void find_beta(const InvCgTurn *a, int64_t i) {
   s->beta = 0;
   if (s->state != INV_CG_RUNNING) return;
   if (s->iterations) {
-    const double residual = sqrt(s->square);
+    const double residual = INV_CG_RESIDUAL(s);
     if (residual < s->lowest) s->lowest = residual;
     if (residual <= s->tolerance || fabs(rho / s->first_rho) < s->rho_tolerance)
       s->state = INV_CG_CONVERGED;

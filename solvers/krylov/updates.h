@@ -5,6 +5,8 @@
 #include "device/kernel_types.h"
 
 enum { INV_CG_KEPT_STEPS = 10 };
+// A weighted residual may lag this far behind the plain one, as it does in many a sound solve.
+enum { INV_WEIGHTED_SLACK = 10 };
 
 typedef enum { INV_CG_RUNNING, INV_CG_CONVERGED, INV_CG_INDEFINITE } InvCgState;
 
@@ -18,12 +20,20 @@ typedef struct {
   int32_t iterations;
   double product;        // the latest inner product: r . z, or p . A p
   double square;         // r . r
+  double weighted;       // the same of the weighted residual, or zero
+  double first_weighted; // that at the start, or 1
   double lowest;         // the least norm of the residuals before that one
   double rho, first_rho; // r . z
   double alpha;          // the step along p, which x takes at the start of the next iteration
   double beta;
   double alphas[INV_CG_KEPT_STEPS], betas[INV_CG_KEPT_STEPS]; // of the first iterations
 } InvCgScalars;
+
+// The relative residual that the tolerance applies to, for the host and the device. It keeps a NaN.
+#define INV_CG_RESIDUAL(s)                                                                         \
+  (sqrt((s)->weighted / (s)->first_weighted) / INV_WEIGHTED_SLACK > sqrt((s)->square)              \
+       ? sqrt((s)->weighted / (s)->first_weighted) / INV_WEIGHTED_SLACK                            \
+       : sqrt((s)->square))
 
 typedef struct {
   InvCgScalars *scalars;
@@ -34,6 +44,7 @@ typedef struct {
   const InvCgScalars *scalars;
   void *x, *r, *p;
   const void *image;
+  const double *weights;
 } InvCgUpdate;
 
 // These two have one index.
@@ -43,5 +54,7 @@ INV_DECLARE_KERNEL(inv_cg_find_alpha);
 INV_DECLARE_KERNEL(inv_cg_turn);    // p = image + beta p
 INV_DECLARE_KERNEL(inv_cg_advance); // x += alpha p, and then the same
 INV_DECLARE_KERNEL(inv_cg_descend); // r -= alpha image, with the sum of the new r's squares
+INV_DECLARE_KERNEL(inv_cg_descend_weighted); // the same, and the weighted sum
+INV_DECLARE_KERNEL(inv_cg_weigh);            // the sum of the squares of the weighted r
 
 #endif

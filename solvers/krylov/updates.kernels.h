@@ -21,3 +21,15 @@ INV_DEVICE void cg_descend(const InvCgUpdate *a, int64_t i, double sums[1]) {
   sums[0] += (double)residual * residual;
 }
 INV_SUM_KERNEL(inv_cg_descend, InvCgUpdate, cg_descend, 1)
+
+INV_DEVICE void cg_weigh(const InvCgUpdate *a, int64_t i, double sums[1]) {
+  const double residual = a->weights[i] * ((const real *)a->r)[i];
+  sums[0] += residual * residual;
+}
+INV_SUM_KERNEL(inv_cg_weigh, InvCgUpdate, cg_weigh, 1)
+
+INV_DEVICE void cg_descend_weighted(const InvCgUpdate *a, int64_t i, double sums[2]) {
+  cg_descend(a, i, sums);
+  cg_weigh(a, i, sums + 1);
+}
+INV_SUM_KERNEL(inv_cg_descend_weighted, InvCgUpdate, cg_descend_weighted, 2)

@@ -42,6 +42,11 @@ static InvStatus update(void *self) {
   return inv_system_update_solver(method->system, &method->matrix, method->solver);
 }
 
+static InvStatus update_amg(void *self) {
+  INV_TRY(update(self));
+  return inv_system_weigh_rows(((Assembled *)self)->system, 0);
+}
+
 static InvStatus multiply(void *self, InvTranspose transpose, const InvVector *x, InvVector *y) {
   Assembled *method = self;
   inv_vector_to_host(x, hypre_ParVectorLocalVector(method->in)->data);
@@ -75,7 +80,7 @@ static InvStatus create_resident_amg(InvPool *pool, InvSystem *system, void **se
 
 static InvStatus update_resident_amg(void *self) {
   Assembled *method = self;
-  INV_TRY(inv_stored_form_refresh(&method->system->exact));
+  INV_TRY(inv_system_weigh_rows(method->system, 0));
   return inv_matrix_solver_update(method->solver);
 }
 
@@ -124,7 +129,8 @@ static const InvMatrixSolver *find_inverse(const void *self, double tolerance) {
   return method->accuracy <= tolerance ? &method->solver : NULL;
 }
 
-const InvMethod inv_method_amg = {"algebraic multigrid", create_amg, update, .solve = solve_amg};
+const InvMethod inv_method_amg = {"algebraic multigrid", create_amg, update_amg,
+                                  .solve = solve_amg};
 const InvMethod inv_method_resident_amg = {"hypre's algebraic multigrid on the GPU",
                                            create_resident_amg, update_resident_amg,
                                            .solve = solve_amg};

@@ -90,7 +90,7 @@ static InvStatus update_bottom(InvCycle *cycle) {
 }
 
 InvStatus inv_cycle_create(InvPool *pool, InvStoredForm *form, InvCycle *cycle) {
-  const InvSystem *system = form->system;
+  InvSystem *system = form->system;
   INV_TRY(choose_form(pool, form, &cycle->form));
   INV_TRY(inv_stored_form_refresh(cycle->form));
   INV_TRY(inv_multigrid_create(pool, cycle->form->bilinear, system->essential, &cycle->multigrid));
@@ -98,12 +98,15 @@ InvStatus inv_cycle_create(InvPool *pool, InvStoredForm *form, InvCycle *cycle) 
       (InvAssembled){inv_parcsr_hypre(inv_multigrid_coarse_matrix(cycle->multigrid)),
                      inv_multigrid_coarse_fields(cycle->multigrid), form->bilinear->symmetric};
   cycle->pool = pool;
-  return inv_plan_factors_bottom(cycle->coarsest) ? end_with_factors(cycle) : end_with_amg(cycle);
+  const bool factors = inv_plan_factors_bottom(cycle->coarsest) &&
+                       inv_system_claim_room(system, cycle->coarsest.fields, false);
+  return factors ? end_with_factors(cycle) : end_with_amg(cycle);
 }
 
 InvStatus inv_cycle_update(InvCycle *cycle) {
   INV_TRY(inv_stored_form_refresh(cycle->form));
   INV_TRY(inv_multigrid_update(cycle->multigrid));
+  INV_TRY(inv_system_weigh_rows(cycle->form->system, inv_multigrid_contrast(cycle->multigrid)));
   cycle->strong = false;
   return update_bottom(cycle);
 }

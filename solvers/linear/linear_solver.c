@@ -5,6 +5,7 @@
 
 #include "linear/constants.h"
 #include "linear/method.h"
+#include "linear/nullity.h"
 
 static const double tightest_tolerance = 1e-15;
 
@@ -62,6 +63,10 @@ void inv_linear_solver_set_lasting(InvLinearSolver *solver) {
   solver->system.lasting = true;
 }
 
+void inv_linear_solver_share_room(InvLinearSolver *solver, InvFactorRoom *room) {
+  solver->system.room = room;
+}
+
 InvStatus inv_linear_solver_update(InvLinearSolver *solver, const InvArguments *arguments) {
   solver->system.arguments = *arguments;
   if (solver->current == 0) solver->patience = 1;
@@ -86,11 +91,22 @@ static InvStatus prepare(InvLinearSolver *solver) {
   return status;
 }
 
+// Frees the factors of the last solver that found no room for them.
+static void take_turn(InvLinearSolver *solver) {
+  InvLinearSolver *guest = solver->system.room->guest;
+  for (int m = 0; guest && m < guest->plan.count; m++)
+    if (guest->plan.methods[m] == &inv_method_direct) inv_pool_release(&guest->instances[m].pool);
+  solver->system.room->guest = solver;
+}
+
 static InvStatus build(InvLinearSolver *solver, const InvMethod *method, Instance *instance) {
+  InvSystem *system = &solver->system;
+  if (method == &inv_method_direct && !inv_system_claim_room(system, system->fields, true))
+    take_turn(solver);
   instance->version = -1;
   instance->proven = false;
   INV_TRY(inv_pool_create_child(solver->pool, &instance->pool));
-  return method->create(instance->pool, &solver->system, &instance->self);
+  return method->create(instance->pool, system, &instance->self);
 }
 
 static InvStatus run_current(InvLinearSolver *solver, InvSolve *solve) {
@@ -111,6 +127,7 @@ static InvStatus run_current(InvLinearSolver *solver, InvSolve *solve) {
   }
   solve->iterations = 0;
   solve->floor = 0;
+  solve->weights = system->uneven ? system->weights : NULL;
   const InvStatus status = method->solve(instance->self, solve);
   inv_timer_add(system->context, "linear solve", start);
   INV_TRY(status);
@@ -201,10 +218,12 @@ InvStatus inv_linear_solver_solve(InvLinearSolver *solver, InvTranspose transpos
   InvSolve solve = {.transpose = system->exact.bilinear->symmetric ? INV_PLAIN : transpose,
                     .tolerance = fmax(tolerance, tightest_tolerance),
                     .b = solver->b,
-                    .x = x};
+                    .x = x,
+                    .adjoint = transpose == INV_TRANSPOSED};
   InvStatus status = run(solver, &solve, b);
   solver->iterations = solve.iterations;
   if (tolerance >= INV_TIGHTEST_IN_SINGLE && solve.iterations) solver->rounded = solve.rounded;
+  if (solve.unrounded) solver->rounded = false;
   if (!status && solve.iterations > 1 && !system->context->aside)
     inv_log(system->context, INV_LOG_DETAIL, "%s: %d iterations to %.0e", system->label,
             solve.iterations, solve.tolerance);
@@ -213,6 +232,50 @@ InvStatus inv_linear_solver_solve(InvLinearSolver *solver, InvTranspose transpos
     inv_error_prefix(system->context, "%s", system->label);
   }
   return status;
+}
+
+static InvStatus solve_for_noise(void *self, InvTranspose transpose, const InvVector *b,
+                                 InvVector *x) {
+  InvLinearSolver *solver = self;
+  InvSolve solve = {transpose, 1e-3 / sqrt((double)b->layout->global_size), solver->b, .x = x,
+                    .unrounded = true};
+  const InvStatus status = run(solver, &solve, b);
+  if (status == INV_ERROR_NOT_CONVERGED)
+    inv_error_prefix(solver->system.context,
+                     "a random load has no solution, as if a rigid motion or a part of the mesh "
+                     "were free and the problem singular");
+  return status;
+}
+
+static InvStatus check_unique(InvLinearSolver *solver, InvPool **scratch) {
+  if (!solver->constants) INV_TRY(prepare(solver));
+  INV_TRY(inv_pool_create_child(solver->pool, scratch));
+  return inv_nullity_check(*scratch, &solver->system,
+                           (InvOperator){solve_for_noise, .self = solver});
+}
+
+InvStatus inv_linear_solver_check_unique(InvLinearSolver *solver) {
+  InvContext *context = solver->system.context;
+  InvPool *scratch = NULL;
+  const double start = inv_clock();
+  context->aside++;
+  const InvStatus status = inv_agree(context, check_unique(solver, &scratch));
+  context->aside--;
+  inv_pool_release(&scratch);
+  inv_timer_add(context, "uniqueness check", start);
+  if (status) inv_error_prefix(context, "%s", solver->system.label);
+  return status;
+}
+
+// The weights may be those of an earlier update, whose rows had much the same scales.
+double inv_linear_solver_compare(InvLinearSolver *solver, const InvVector *first,
+                                 const InvVector *second) {
+  const double ratio = inv_vector_norm(first) / inv_vector_norm(second);
+  if (!solver->system.uneven || !(ratio > 1)) return ratio;
+  inv_vector_multiply(solver->b, solver->system.weights, first);
+  const double above = inv_vector_norm(solver->b);
+  inv_vector_multiply(solver->b, solver->system.weights, second);
+  return fmin(ratio, above / inv_vector_norm(solver->b));
 }
 
 bool inv_linear_solver_runs_in_single(const InvLinearSolver *solver, double tolerance) {

@@ -8,6 +8,13 @@
 typedef struct InvLinearSolver InvLinearSolver;
 typedef struct InvSolverSettings InvSolverSettings;
 
+// What the factors of several solvers take on a rank, which starts at zero. Once it is full, the
+// next solvers iterate or, if they must factor, take turns to hold their factors.
+typedef struct {
+  double bytes;
+  InvLinearSolver *guest; // whose turn it is
+} InvFactorRoom;
+
 // The defaults, and the keys under `solver` in a case file.
 InvStatus inv_solver_settings_create(InvPool *pool, InvSolverSettings **settings);
 InvStatus inv_solver_settings_set(InvSolverSettings *settings, const char *name, const char *value);
@@ -25,14 +32,17 @@ void inv_linear_solver_set_zero_mean(InvLinearSolver *solver, int component);
 // Says that the operator will serve very many solves. Where multigrid converges quickly, loose
 // solves are then a fixed polynomial of cycles.
 void inv_linear_solver_set_lasting(InvLinearSolver *solver);
+// Before the first solve. The room is borrowed, and its solvers live in one pool.
+void inv_linear_solver_share_room(InvLinearSolver *solver, InvFactorRoom *room);
 // Linearizes anew. The arguments' vectors must keep their values until the next update, since a
 // fallback reads them again.
 InvStatus inv_linear_solver_update(InvLinearSolver *solver, const InvArguments *arguments);
 
-// Solves from a zero guess until the residual has fallen by `tolerance`. The vectors are in double
-// precision; essential entries of b are ignored, and those of x are zero. A tolerance below the
-// floor that rounding sets is met at that floor. When every method has failed, or the problem is
-// singular or not finite, the result is INV_ERROR_NOT_CONVERGED and the solver stays usable.
+// Solves from a zero guess until the residual has fallen by `tolerance`, and with rows of very
+// different scale the residual over the diagonal too. The vectors are in double precision;
+// essential entries of b are ignored, and those of x are zero. A tolerance below the floor that
+// rounding sets is met at that floor. When every method has failed, or the problem is singular or
+// not finite, the result is INV_ERROR_NOT_CONVERGED and the solver stays usable.
 InvStatus inv_linear_solver_solve(InvLinearSolver *solver, InvTranspose transpose, double tolerance,
                                   const InvVector *b, InvVector *x);
 // The same in place, for at most INV_MOST_TOGETHER vectors.
@@ -40,6 +50,12 @@ InvStatus inv_linear_solver_solve_many(InvLinearSolver *solver, InvTranspose tra
                                        double tolerance, int count, InvVector *const *vectors);
 // Whether that is faster than one at a time, with the method of the last solve. Not collective.
 bool inv_linear_solver_gains_together(const InvLinearSolver *solver);
+// Fails with INV_ERROR_NOT_CONVERGED if the block is singular, which a solve notices only if its
+// right-hand side has no solution. It costs about one loose solve.
+InvStatus inv_linear_solver_check_unique(InvLinearSolver *solver);
+// How many times as large one residual is as another, by the least of the measures of a solve.
+double inv_linear_solver_compare(InvLinearSolver *solver, const InvVector *first,
+                                 const InvVector *second);
 // Whether a solve to this tolerance would run in single precision throughout, to judge by the last
 // loose one. Not collective.
 bool inv_linear_solver_runs_in_single(const InvLinearSolver *solver, double tolerance);

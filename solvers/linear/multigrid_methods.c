@@ -10,6 +10,9 @@
 
 // Beyond this, rounding in a stiff region can outweigh its coupling to a soft one around it.
 static const double most_contrast = 1e8;
+// The least energy of a solution that single precision holds, over that of one of its size that
+// varies across the domain. Below it the solution is constant to nearly four digits.
+static const double least_variation = 3e-4;
 enum { UPDATES_OF_DISTRUST = 4 };
 // Beyond this degree CG is clearly faster than a fixed polynomial.
 enum { HIGHEST_DEGREE = 6 };
@@ -26,6 +29,7 @@ typedef struct {
   double single_error; // relative, of the last loose solve that was checked since the update
   int distrust;        // the updates before single precision gets another try
   bool warned;
+  bool varies[2]; // whether a plain and an adjoint solution have been looked at since the update
   InvSpectrum interval; // of the cycle on a lasting operator, once `has_interval`
   bool has_interval;
 } Multigrid;
@@ -82,7 +86,7 @@ static InvStatus create_mixed(InvPool *pool, InvSystem *system, void **self) {
 static InvStatus update_mixed(void *self) {
   Multigrid *method = self;
   method->single_error = INFINITY;
-  method->has_interval = false;
+  method->has_interval = method->varies[0] = method->varies[1] = false;
   if (method->distrust) method->distrust--;
   INV_TRY(inv_cycle_update(&method->cycle));
   const double contrast = inv_multigrid_contrast(method->cycle.multigrid);
@@ -124,6 +128,42 @@ static InvStatus iterate_in_single(Multigrid *method, InvSolve *solve) {
   return iterate_mixed(method, &method->loose, solve);
 }
 
+// x . A x over x . D x, which is near 1 / n^2 for a smooth function on n nodes a side.
+static double measure_variation(Multigrid *method, const InvSolve *solve) {
+  const InvFields *fields = method->system->fields;
+  const double scale = method->cycle.form->bilinear->scale;
+  const double nodes = (double)fields->layout->global_size / fields->count;
+  double weight = 0;
+  if (inv_multigrid_contrast(method->cycle.multigrid) > 0) {
+    inv_vector_copy(method->in, 1 / (solve->b_norm * scale), solve->x);
+    weight = inv_multigrid_weigh(method->cycle.multigrid, method->in, method->out) * scale *
+             solve->b_norm * solve->b_norm;
+  } else {
+    InvVector *weighted = method->tight.work[0];
+    inv_vector_copy(weighted, 1, method->system->weights);
+    inv_vector_invert(weighted);
+    inv_vector_multiply(weighted, weighted, solve->x);
+    weight = inv_vector_dot(weighted, solve->x);
+  }
+  return fabs(inv_vector_dot(solve->x, solve->b) / weight) *
+         pow(nodes, 2.0 / fields->mesh->dimension);
+}
+
+// Behind an insulating layer a solution is all but constant. Its rounding is then small beside it,
+// and yet large in its gradient. Nothing takes the gradient of a lasting operator's solutions.
+static void check_variation(Multigrid *method, InvSolve *solve) {
+  if (method->system->lasting || method->varies[solve->adjoint]) return;
+  method->varies[solve->adjoint] = true;
+  const double variation = measure_variation(method, solve);
+  if (!(variation < least_variation)) return;
+  if (!method->distrust)
+    inv_log(method->system->context, INV_LOG_DETAIL,
+            "%s: the solution varies too little for single precision (%.0e); iterating in double",
+            method->system->label, variation);
+  method->distrust = UPDATES_OF_DISTRUST;
+  solve->unrounded = true;
+}
+
 // Sets `distrust` if the result is not to be trusted.
 static InvStatus solve_in_single(Multigrid *method, InvSolve *solve) {
   const double allowed = 30 * fmax(solve->tolerance, 3e-7);
@@ -145,13 +185,17 @@ static InvStatus solve_in_single(Multigrid *method, InvSolve *solve) {
 
 static InvStatus solve_mixed(void *self, InvSolve *solve) {
   Multigrid *method = self;
-  if (solve->tolerance >= INV_TIGHTEST_IN_SINGLE && !method->distrust &&
-      !method->system->any_floats) {
+  const bool needs_double = solve->unrounded || method->system->any_floats ||
+                            (solve->weights && !method->single.bilinear->symmetric);
+  if (solve->tolerance >= INV_TIGHTEST_IN_SINGLE && !method->distrust && !needs_double) {
     INV_TRY(solve_in_single(method, solve));
+    check_variation(method, solve);
     solve->rounded = !method->distrust;
     if (solve->rounded) return INV_SUCCESS;
   }
-  return iterate_mixed(method, &method->tight, solve);
+  INV_TRY(iterate_mixed(method, &method->tight, solve));
+  if (!needs_double) check_variation(method, solve);
+  return INV_SUCCESS;
 }
 
 const InvMethod inv_method_mixed_multigrid = {"multigrid in mixed precision", create_mixed,

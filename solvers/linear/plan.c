@@ -76,7 +76,9 @@ static InvStatus choose_method(InvSystem *system, InvMethodChoice *method) {
   *method = INV_METHOD_DIRECT;
   if (direct == INV_DIRECT_ALWAYS || is_saddle_point(system)) return INV_SUCCESS;
   INV_TRY(choose_iteration(system, method));
-  if (direct == INV_DIRECT_AUTO && is_small(system, *method)) *method = INV_METHOD_DIRECT;
+  if (direct == INV_DIRECT_AUTO && is_small(system, *method) &&
+      inv_system_claim_room(system, system->fields, false))
+    *method = INV_METHOD_DIRECT;
   return INV_SUCCESS;
 }
 

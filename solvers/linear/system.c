@@ -1,8 +1,15 @@
 #include "linear/system.h"
 
+#include <math.h>
+
 #include "direct/direct.h"
 #include "exchange/collective.h"
 #include "form/product.h"
+
+// Up to this contrast on the diagonal, the plain residual hides no row for long.
+static const double most_even_contrast = 1e4;
+// For the factors on a rank that an iteration could replace.
+static const double default_room = 5e8;
 
 InvStatus inv_stored_form_create(InvPool *pool, InvSystem *system, InvPrecision precision,
                                  int cell_degree, InvStoredForm *form) {
@@ -57,6 +64,26 @@ InvStatus inv_system_copy_diagonal(InvPool *pool, InvSystem *system, InvVector *
   return INV_SUCCESS;
 }
 
+static InvStatus create_weights(InvSystem *system) {
+  InvPool *pool = system->exact.pool;
+  INV_TRY(inv_diagonal_create(pool, system->exact.bilinear, system->fields, &system->diagonal));
+  return inv_vector_new(pool, system->fields->layout, INV_DOUBLE, &system->weights);
+}
+
+InvStatus inv_system_weigh_rows(InvSystem *system, double contrast) {
+  system->uneven = false;
+  if (contrast > 0 && contrast <= most_even_contrast) return INV_SUCCESS;
+  INV_TRY(inv_stored_form_refresh(&system->exact));
+  if (!system->weights) INV_TRY(inv_agree(system->context, create_weights(system)));
+  inv_diagonal_fill(system->diagonal, system->weights);
+  inv_vector_zero_at(system->weights, system->essential);
+  const double largest = contrast > 0 ? 0 : inv_vector_max_norm(system->weights);
+  inv_vector_invert(system->weights);
+  system->uneven =
+      contrast > 0 || largest * inv_vector_max_norm(system->weights) > most_even_contrast;
+  return INV_SUCCESS;
+}
+
 int inv_system_order(const InvSystem *system) {
   int order = 0;
   for (int c = 0; c < system->fields->count; c++) {
@@ -70,6 +97,20 @@ int inv_system_order(const InvSystem *system) {
 double inv_system_direct_memory(const InvSystem *system) {
   const double gigabytes = system->settings->direct_memory;
   return gigabytes > 0 ? 1e9 * gigabytes : inv_direct_default_memory(system->context);
+}
+
+bool inv_system_claim_room(InvSystem *system, const InvFields *fields, bool needed) {
+  if (!system->room) return true;
+  const double bytes = inv_direct_kept_bytes(fields, system->exact.bilinear->symmetric);
+  const double others = system->room->bytes - system->claim;
+  if (bytes <= system->claim) return true;
+  double budget = inv_system_direct_memory(system);
+  if (!needed && system->settings->direct_memory == 0) budget = fmin(budget, default_room);
+  // The last place is for those that take turns.
+  if (others > 0 && others + (needed ? 2 : 1) * bytes > budget) return false;
+  system->room->bytes = others + bytes;
+  system->claim = bytes;
+  return true;
 }
 
 InvStatus inv_system_update_solver(const InvSystem *system, const InvAssembled *matrix,

@@ -29,6 +29,13 @@ struct InvSystem {
   bool *floating;      // by component: whether it has a zero mean, for want of a level
   bool any_floats;
   bool lasting;
+  InvFactorRoom *room; // null unless it is shared
+  double claim;        // the bytes of it that are this system's
+
+  // The rows' scales; see inv_system_weigh_rows.
+  InvDiagonal *diagonal;
+  InvVector *weights; // the inverse diagonal, with zeros at the essential dofs
+  bool uneven;        // whether a residual must be judged with those too
 };
 
 InvStatus inv_stored_form_create(InvPool *pool, InvSystem *system, InvPrecision precision,
@@ -45,10 +52,16 @@ typedef struct {
 
 InvStatus inv_system_find_couplings(const InvSystem *system, InvCouplings *couplings);
 InvStatus inv_system_copy_diagonal(InvPool *pool, InvSystem *system, InvVector **values);
+// In the update of an iterative method. Sets `uneven`, and then `weights`. `contrast` is that of
+// the diagonal, or zero if the method does not know it, in which case the weights are always set.
+InvStatus inv_system_weigh_rows(InvSystem *system, double contrast);
 // The highest order, or 0 if any component is not a continuous Lagrange field.
 int inv_system_order(const InvSystem *system);
 // The bytes that a direct solver may take on each rank.
 double inv_system_direct_memory(const InvSystem *system);
+// Whether the factors of a matrix in these fields may stay beside those of the other systems in the
+// room, where they then count. By default, factors that are not `needed` get less room.
+bool inv_system_claim_room(InvSystem *system, const InvFields *fields, bool needed);
 // Anchors the floating components in a freshly filled matrix of any level, and updates its solver.
 InvStatus inv_system_update_solver(const InvSystem *system, const InvAssembled *matrix,
                                    InvMatrixSolver solver);

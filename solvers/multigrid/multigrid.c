@@ -55,6 +55,14 @@ double inv_multigrid_contrast(const InvMultigrid *multigrid) {
   return multigrid->finest->smoother.contrast;
 }
 
+double inv_multigrid_weigh(const InvMultigrid *multigrid, const InvVector *x, InvVector *work) {
+  const InvSmoother *smoother = &multigrid->finest->smoother;
+  inv_vector_copy(work, 1, smoother->diagonal);
+  inv_vector_invert(work);
+  inv_vector_multiply(work, work, x);
+  return smoother->damping * inv_vector_dot(work, x);
+}
+
 void inv_multigrid_strengthen(InvMultigrid *multigrid) {
   for (InvMultigridLevel *level = multigrid->finest; level->coarser; level = level->coarser)
     inv_level_choose_smoothing(level, true);

@@ -24,6 +24,8 @@ InvStatus inv_multigrid_update(InvMultigrid *multigrid);
 
 // The ratio of the finest smoother's largest diagonal entry to its smallest, or 0 without one.
 double inv_multigrid_contrast(const InvMultigrid *multigrid);
+// Collective, and only with that smoother: x . D x for its diagonal D. `work` is overwritten.
+double inv_multigrid_weigh(const InvMultigrid *multigrid, const InvVector *x, InvVector *work);
 // Smooths several times as much until the next update, which pays under anisotropy, on stretched
 // cells and near incompressibility.
 void inv_multigrid_strengthen(InvMultigrid *multigrid);

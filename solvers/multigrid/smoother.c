@@ -57,7 +57,8 @@ InvStatus inv_smoother_update(InvSmoother *smoother, InvVector *work) {
   if (smoother->symmetric) INV_TRY(estimate_by_lanczos(smoother, work, &largest));
   if (!(largest > 0)) INV_TRY(estimate_by_powers(smoother, work, &largest));
   // The eigenvalues' mean is 1.
-  inv_vector_copy(diagonal, 1 / (safety * fmax(largest, 1)), diagonal);
+  smoother->damping = 1 / (safety * fmax(largest, 1));
+  inv_vector_copy(diagonal, smoother->damping, diagonal);
   return INV_SUCCESS;
 }
 

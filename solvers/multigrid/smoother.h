@@ -19,6 +19,7 @@ typedef struct {
   InvVector *step, *noise;
   InvCgScalars *scalars;
   double contrast; // of the diagonal's entries
+  double damping;  // the factor on the inverse diagonal
 } InvSmoother;
 
 // These are collective. The caller has set the first five members.

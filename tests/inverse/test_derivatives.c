@@ -68,9 +68,9 @@ static void readings_of_several_points(void **state) {
 
 static void zero_mean(void **state) {
   (void)state;
-  assert_exact((ProblemText){.domain = DIFFUSION " - (x + m) * p", .fixed = ""});
-  assert_exact((ProblemText){.domain = "(1 + dot(grad(u), grad(u))) * " DIFFUSION " - 3 * x * p",
-                             .fixed = ""});
+  assert_exact((ProblemText){.domain = DIFFUSION " - (x + m) * grad(p)[0]", .fixed = ""});
+  assert_exact((ProblemText){
+      .domain = "(1 + dot(grad(u), grad(u))) * " DIFFUSION " - 3 * (x - 0.5) * p", .fixed = ""});
 }
 
 static void time_steps(void **state) {

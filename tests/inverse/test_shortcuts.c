@@ -49,7 +49,7 @@ static void stored_blocks_give_the_same_hessian(void **state) {
        .domain = "exp(m) * inner(sym(grad(u)), grad(p)) + 0.3 * p[1]",
        .value = "[0, 0]",
        .of = "u[1]"},
-      {.element = "triangle", .domain = DIFFUSION " - (x + m) * p", .fixed = ""},
+      {.element = "triangle", .domain = DIFFUSION " - (x + m) * grad(p)[0]", .fixed = ""},
       {.element = "triangle",
        .rate = "type=lognormal;median=0.4;std=0.7",
        .experiments = 3,

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "amg/room.h"
 #include "linear/linear_solver.h"
 #include "pde/pde.h"
 #include "support/faults.h"
@@ -390,6 +391,60 @@ static void a_floating_component_gets_a_zero_mean(void **state) {
   assert_fails(solve(system, INV_PLAIN, 1e-6), INV_ERROR_INPUT, "zero mean");
 }
 
+// Nothing but a weak reaction sets the level, so a load with a net sum raises a large constant.
+static void an_all_but_constant_solution_stays_in_double(void **state) {
+  (void)state;
+  const char *const densities[] = {DIFFUSION " + u * p", DIFFUSION " + 1e-4 * u * p"};
+  for (int flat = 0; flat < 2; flat++) {
+    System *system = create((Case){densities[flat], "direct=false", .cells = 16, .walls = ""});
+    assert_ok(inv_pde_interpolate(system->pde, "u", "x * y", system->b));
+    assert_ok(solve(system, INV_TRANSPOSED, 1e-12));
+    inv_vector_copy(system->truth, 1, system->x);
+    assert_ok(solve(system, INV_PLAIN, 1e-6));
+    assert_int_equal(inv_linear_solver_runs_in_single(system->solver, 1e-6), !flat);
+    // The residual shows the noise in the gradient.
+    assert_ok(inv_operator_apply(inv_linear_solver_matrix(system->solver), INV_PLAIN, system->x,
+                                 system->truth));
+    inv_vector_axpy(system->truth, -1, system->b);
+    assert_near(inv_vector_norm(system->truth) / inv_vector_norm(system->b), 0, flat ? 1e-5 : 1e-2);
+    assert_logged(system, "not accurate enough", false);
+  }
+}
+
+static void factors_keep_to_the_room_that_they_share(void **state) {
+  (void)state;
+  enum { COUNT = 4 };
+  // Each solver's factors count 79 kB.
+  const char *const settings[] = {"direct_memory=2e-4", "direct_memory=2.5e-4 direct=true"};
+  for (int must_factor = 0; must_factor < 2; must_factor++) {
+    InvFactorRoom room = {0};
+    System systems[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+      systems[i] = *create((Case){.density = DIFFUSION, settings[must_factor]});
+      inv_linear_solver_share_room(systems[i].solver, &room);
+    }
+    for (int i = 0; i < 2 * COUNT; i++) {
+      System *system = &systems[i % COUNT];
+      assert_recovers(system, INV_PLAIN, 1e-12, 1e-9);
+      assert_int_equal(inv_linear_solver_gains_together(system->solver),
+                       must_factor || i % COUNT < 2);
+      assert_int_equal(room.guest == system->solver, must_factor && i % COUNT >= 2);
+    }
+    assert_in_range(room.bytes, 1e5, 2e5);
+  }
+}
+
+// hypre would abort the job.
+static void amg_is_refused_where_its_set_up_cannot_fit(void **state) {
+  (void)state;
+  hypre_CSRMatrix own = {.num_rows = INT32_MAX, .num_nonzeros = INT32_MAX}, other = own;
+  const hypre_ParCSRMatrix matrix = {.diag = &own, .offd = &other};
+  test_context()->failing_allocation = 2; // for a machine that has the room
+  assert_fails(inv_amg_check_room(test_pool(), &matrix, HYPRE_MEMORY_HOST, false), INV_ERROR_MEMORY,
+               "algebraic multigrid needs");
+  test_context()->failing_allocation = 0;
+}
+
 static const InvSolverSettings *faulty_settings;
 
 static InvStatus create_and_solve(InvPool *pool) {
@@ -437,4 +492,7 @@ INV_TEST_MAIN(cmocka_unit_test(a_lack_of_memory_reaches_every_rank),
               cmocka_unit_test(gmres_stops_at_the_floor_that_contrast_sets),
               cmocka_unit_test(the_solver_survives_a_matrix_that_is_not_finite),
               cmocka_unit_test(singular_problems_are_named),
+              cmocka_unit_test(an_all_but_constant_solution_stays_in_double),
+              cmocka_unit_test(factors_keep_to_the_room_that_they_share),
+              cmocka_unit_test(amg_is_refused_where_its_set_up_cannot_fit),
               cmocka_unit_test(a_floating_component_gets_a_zero_mean))

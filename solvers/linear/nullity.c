@@ -1,0 +1,98 @@
+// Inverse iteration from noise, on the matrix with its diagonal scaled to 1, in which units have
+// cancelled. On a singular matrix a solver either fails or returns a huge null vector.
+#include "linear/nullity.h"
+
+#include <math.h>
+
+#include "linear/scales.h"
+
+// An eigenvalue below the first is rounding. One step's estimate above the second needs no other.
+static const double least_eigenvalue = 1e-15;
+static const double safe_estimate = 1e-12;
+// A constraint may act on the multipliers of another.
+enum { DEEPEST_CONSTRAINT = 2 };
+
+typedef struct {
+  InvSystem *system;
+  InvVector *scales, *noise, *x;
+} Probe;
+
+static InvStatus refuse(const InvSystem *system) {
+  return INV_FAIL(system->context, INV_ERROR_NOT_CONVERGED,
+                  "the problem is singular, so its solution is not unique: look for a rigid motion "
+                  "that nothing holds, a part of the mesh without a condition, or a coefficient "
+                  "that vanishes");
+}
+
+static void fill_scales(const Probe *probe, bool root) {
+  const InvScaleFill fill = {probe->scales->data, probe->x->data, root};
+  inv_vector_zero_at(probe->x, probe->system->essential);
+  inv_parallel_for(probe->system->context, &inv_scales_fill_double, &fill,
+                   probe->x->layout->length);
+}
+
+static bool lacks_scales(const Probe *probe) {
+  inv_vector_copy(probe->x, 1, probe->scales);
+  inv_vector_invert(probe->x);
+  inv_vector_multiply(probe->x, probe->scales, probe->x);
+  inv_vector_multiply(probe->x, probe->noise, probe->x);
+  inv_vector_axpy(probe->x, -1, probe->noise);
+  return inv_vector_max_norm(probe->x) > 1e-10;
+}
+
+// A row without a diagonal, such as a constraint's, takes its scale from its scaled neighbours.
+static InvStatus find_scales(InvPool *scratch, const Probe *probe) {
+  InvVector *scaled = NULL;
+  fill_scales(probe, true);
+  for (int depth = 0; lacks_scales(probe); depth++) {
+    if (depth == DEEPEST_CONSTRAINT) return refuse(probe->system);
+    if (!scaled) INV_TRY(inv_vector_new(scratch, probe->x->layout, INV_DOUBLE, &scaled));
+    inv_vector_copy(scaled, 1, probe->scales);
+    inv_vector_invert(scaled);
+    inv_vector_multiply(scaled, probe->noise, scaled);
+    INV_TRY(inv_operator_apply(inv_stored_form_operator(&probe->system->exact), INV_PLAIN, scaled,
+                               probe->x));
+    fill_scales(probe, false);
+  }
+  return INV_SUCCESS;
+}
+
+// Applies the scaled matrix's inverse to x, after giving that a norm of 1.
+static InvStatus take_step(const Probe *probe, InvOperator inverse) {
+  inv_vector_copy(probe->x, 1 / inv_vector_norm(probe->x), probe->x);
+  inv_vector_multiply(probe->x, probe->scales, probe->x);
+  INV_TRY(inv_operator_apply(inverse, INV_PLAIN, probe->x, probe->x));
+  inv_vector_multiply(probe->x, probe->scales, probe->x);
+  return INV_SUCCESS;
+}
+
+static InvStatus estimate_eigenvalue(const Probe *probe, InvOperator inverse, double *eigenvalue) {
+  inv_vector_copy(probe->x, 1, probe->noise);
+  INV_TRY(take_step(probe, inverse));
+  // The noise holds about this share of any one eigenvector.
+  const double share = 1 / sqrt((double)probe->x->layout->global_size);
+  *eigenvalue = share / inv_vector_norm(probe->x);
+  if (*eigenvalue > safe_estimate) return INV_SUCCESS;
+  // The first step also grows by the ratio of the units of coupled equations, and the next does
+  // not.
+  INV_TRY(take_step(probe, inverse));
+  *eigenvalue = 1 / inv_vector_norm(probe->x);
+  return INV_SUCCESS;
+}
+
+InvStatus inv_nullity_check(InvPool *scratch, InvSystem *system, InvOperator inverse) {
+  Probe probe = {.system = system};
+  INV_TRY(inv_system_copy_diagonal(scratch, system, &probe.x));
+  INV_TRY(inv_vector_new(scratch, probe.x->layout, INV_DOUBLE, &probe.scales));
+  INV_TRY(inv_vector_new(scratch, probe.x->layout, INV_DOUBLE, &probe.noise));
+  inv_vector_randomize(probe.noise, 0, 1);
+  inv_vector_zero_at(probe.noise, system->essential);
+  if (inv_vector_max_norm(probe.noise) == 0) return INV_SUCCESS;
+  INV_TRY(find_scales(scratch, &probe));
+
+  double eigenvalue = 0;
+  INV_TRY(estimate_eigenvalue(&probe, inverse, &eigenvalue));
+  inv_log(system->context, INV_LOG_DETAIL, "%s: the least scaled eigenvalue is near %.0e",
+          system->label, eigenvalue);
+  return eigenvalue > least_eigenvalue ? INV_SUCCESS : refuse(system);
+}
