@@ -103,7 +103,7 @@ static InvStatus check_field(InvBalance *balance, const InvForwardExperiment *ex
   if (share > allowed_share(balance, field))
     return INV_FAIL(context, INV_ERROR_INPUT,
                     "there is no solution: '%s' has a zero mean, so its sources and fluxes must "
-                    "balance, but they leave %.3g, which is %.2g%% of their size. Balance them, or "
+                    "balance, but they leave %.3g, which is %.3g%% of their size. Balance them, or "
                     "give it a boundary condition instead",
                     field->name, fabs(solved.net), 100 * share);
   if (share > WORTH_A_WARNING && !balance->warned) {

@@ -33,8 +33,11 @@ InvStatus inv_jacobian_create(InvPool *pool, const InvPde *pde, InvIntegral *res
                                    &(*jacobian)->solver));
   inv_linear_solver_share_room((*jacobian)->solver, room);
   for (int f = 0; f < pde->field_count; f++) {
-    if (!pde->fields[f].zero_mean) continue;
-    inv_linear_solver_set_zero_mean((*jacobian)->solver, pde->fields[f].first);
+    const InvPdeField *field = &pde->fields[f];
+    if (field->slot != INV_SLOT_STATE) continue;
+    inv_linear_solver_set_field((*jacobian)->solver, field->first, field->components);
+    if (!field->zero_mean) continue;
+    inv_linear_solver_set_zero_mean((*jacobian)->solver, field->first);
     (*jacobian)->floats = true;
   }
   return INV_SUCCESS;

@@ -34,7 +34,8 @@ static InvStatus build_hierarchy(Amg *amg) {
   amg->card_cycle = NULL;
   amg->ilu_cycle = NULL;
   INV_TRY(inv_pool_create_child(amg->pool, &amg->hierarchy));
-  INV_TRY(inv_amg_check_room(amg->pool, amg->matrix.hypre, HYPRE_MEMORY_HOST, repeated));
+  INV_TRY(
+      inv_amg_check_room(amg->pool, amg->matrix.hypre, amg->options, HYPRE_MEMORY_HOST, repeated));
   INV_TRY(inv_boomer_create(amg->hierarchy, amg->options, amg->matrix.fields, HYPRE_MEMORY_HOST,
                             &amg->boomer));
   INV_TRY(inv_agree(amg->context, check_diagonal(amg)));

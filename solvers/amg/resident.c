@@ -19,7 +19,7 @@ typedef struct {
 } Amg;
 
 static InvStatus set_up(Amg *amg) {
-  INV_TRY(inv_amg_check_room(amg->pool, amg->matrix, amg->memory, amg->boomer));
+  INV_TRY(inv_amg_check_room(amg->pool, amg->matrix, amg->options, amg->memory, amg->boomer));
   INV_TRY(
       inv_hypre_vector_lend(amg->hierarchy, amg->matrix, amg->b->data, amg->memory, &amg->lent_b));
   INV_TRY(

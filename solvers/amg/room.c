@@ -4,8 +4,9 @@
 #include "device/launch.h"
 #include "device/ram.h"
 
-// The peak of a set-up with the default options, with a margin.
-enum { BYTES_AN_ENTRY = 30, BYTES_A_ROW = 300 };
+// The peak of a set-up with the default options, with a margin, and the factor on that for the
+// classical coarsenings and for longer rows of interpolation.
+enum { BYTES_AN_ENTRY = 30, BYTES_A_ROW = 300, DENSE_LEVELS = 3 };
 // A look at the system costs as much as a set-up of this size.
 static const double least_bytes = 1e6;
 
@@ -19,11 +20,15 @@ static bool can_allocate(InvPool *pool, double bytes) {
   return fits;
 }
 
-InvStatus inv_amg_check_room(InvPool *pool, const hypre_ParCSRMatrix *matrix,
+InvStatus inv_amg_check_room(InvPool *pool, const hypre_ParCSRMatrix *matrix, InvAmgOptions options,
                              HYPRE_MemoryLocation memory, bool repeated) {
   InvContext *context = inv_pool_context(pool);
   const double entries = (double)matrix->diag->num_nonzeros + matrix->offd->num_nonzeros;
-  const double bytes = BYTES_AN_ENTRY * entries + BYTES_A_ROW * (double)matrix->diag->num_rows;
+  const bool dense =
+      options.coarsening > INV_AMG_PMIS || options.interpolation_entries == 0 ||
+      options.interpolation_entries > inv_amg_default_options().interpolation_entries;
+  const double bytes = (dense ? DENSE_LEVELS : 1) *
+                       (BYTES_AN_ENTRY * entries + BYTES_A_ROW * (double)matrix->diag->num_rows);
   if (bytes < least_bytes) return INV_SUCCESS;
   const bool fits =
       memory == HYPRE_MEMORY_HOST

@@ -2,11 +2,11 @@
 #ifndef INV_AMG_ROOM_H
 #define INV_AMG_ROOM_H
 
-#include "assembled/assembled.h"
+#include "amg/options.h"
 
 // Not collective. INV_ERROR_MEMORY unless BoomerAMG's set-up for the matrix should fit in `memory`.
 // A `repeated` one has the room of the last, which the system may still count as taken.
-InvStatus inv_amg_check_room(InvPool *pool, const hypre_ParCSRMatrix *matrix,
+InvStatus inv_amg_check_room(InvPool *pool, const hypre_ParCSRMatrix *matrix, InvAmgOptions options,
                              HYPRE_MemoryLocation memory, bool repeated);
 
 #endif

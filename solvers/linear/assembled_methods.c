@@ -6,6 +6,11 @@
 
 // A direct solve's relative residual is not worth refining below this.
 static const double good_residual = 1e-11;
+// Nor is a solution whose residual has stopped falling, unless its relative error is above this.
+static const double good_error = 1e-8;
+// Beyond this, the rounding of assembled entries leaks from a stiff region, where the matrix-free
+// product does not.
+static const double most_assembled_contrast = 1e6;
 
 typedef struct {
   InvSystem *system;
@@ -42,11 +47,6 @@ static InvStatus update(void *self) {
   return inv_system_update_solver(method->system, &method->matrix, method->solver);
 }
 
-static InvStatus update_amg(void *self) {
-  INV_TRY(update(self));
-  return inv_system_weigh_rows(((Assembled *)self)->system, 0);
-}
-
 static InvStatus multiply(void *self, InvTranspose transpose, const InvVector *x, InvVector *y) {
   Assembled *method = self;
   inv_vector_to_host(x, hypre_ParVectorLocalVector(method->in)->data);
@@ -58,13 +58,23 @@ static InvStatus multiply(void *self, InvTranspose transpose, const InvVector *x
   return INV_SUCCESS;
 }
 
+static InvStatus update_amg(void *self) {
+  Assembled *method = self;
+  InvSystem *system = method->system;
+  INV_TRY(update(self));
+  INV_TRY(inv_system_weigh_rows(system, 0));
+  method->krylov.matrix = method->in && system->contrast <= most_assembled_contrast
+                              ? (InvOperator){multiply, .self = method}
+                              : inv_stored_form_operator(&system->exact);
+  return INV_SUCCESS;
+}
+
 static InvStatus create_amg(InvPool *pool, InvSystem *system, void **self) {
   INV_TRY(assemble(pool, system, self));
   Assembled *method = *self;
   INV_TRY(inv_amg_create(pool, method->matrix, system->settings->amg, &method->solver));
   method->krylov = inv_method_krylov(pool, &system->exact, method->solver.op);
   if (!inv_device_is_host(system->context)) return INV_SUCCESS; // a card has the tensors at hand
-  method->krylov.matrix = (InvOperator){multiply, .self = method};
   INV_TRY(inv_hypre_vector_create(pool, method->matrix.hypre, &method->in));
   return inv_hypre_vector_create(pool, method->matrix.hypre, &method->out);
 }
@@ -97,23 +107,31 @@ static InvStatus create_direct(InvPool *pool, InvSystem *system, void **self) {
   return inv_direct_create(pool, method->matrix, inv_system_direct_memory(system), &method->solver);
 }
 
-// Iterative refinement, which also learns whether these factors need it.
+// Iterative refinement, which also learns whether these factors need it. Under a high contrast the
+// residual is all rounding in the stiff rows, while the corrections still shrink.
 static InvStatus refine(Assembled *method, InvSolve *solve) {
   const double target = fmax(solve->tolerance, good_residual);
   double first = 0;
   INV_TRY(inv_method_find_residual(method->system, solve, method->residual, &first));
   double residual = first;
-  for (double before = INFINITY; residual > target && residual < before / 4;) {
+  double before = INFINITY, first_error = 0, error = INFINITY;
+  for (bool gains = true; residual > target && (residual < before / 4 || gains);) {
+    const double error_before = error;
     before = residual;
     INV_TRY(inv_operator_apply(method->solver.op, solve->transpose, method->residual,
                                method->correction));
     inv_vector_axpy(solve->x, 1, method->correction);
+    error = inv_vector_norm(method->correction) / inv_vector_norm(solve->x);
+    if (isinf(error_before)) first_error = error;
+    gains = error > fmax(solve->tolerance, good_error) && error < error_before / 2;
     solve->iterations++;
     INV_TRY(inv_method_find_residual(method->system, solve, method->residual, &residual));
   }
   solve->floor = residual;
   const bool at_floor = first > target ? residual > first / 10 : first <= good_residual;
   method->accuracy = at_floor ? 0 : first;
+  const bool stalled = error != first_error && error > first_error / 10;
+  if (at_floor && first_error > good_error && !stalled) method->accuracy = first_error;
   return INV_SUCCESS;
 }
 

@@ -6,6 +6,7 @@
 #include "linear/constants.h"
 #include "linear/method.h"
 #include "linear/nullity.h"
+#include "linear/parts.h"
 
 static const double tightest_tolerance = 1e-15;
 
@@ -27,6 +28,7 @@ struct InvLinearSolver {
   // after `patience` updates, which grows while it keeps failing.
   int64_t patience, retry_version;
   InvConstants *constants;
+  InvParts *parts; // or null
   InvVector *b;
   int iterations;
   bool rounded; // the last loose solve, as in InvSolve
@@ -40,6 +42,7 @@ static InvStatus create(InvPool *pool, InvSystem system, InvLinearSolver **creat
   solver->system.fields = solver->system.exact.bilinear->rows;
   INV_TRY(inv_vector_new(pool, solver->system.fields->layout, INV_DOUBLE, &solver->b));
   INV_TRY(INV_NEW(pool, solver->system.fields->count, &solver->system.floating));
+  INV_TRY(INV_NEW(pool, solver->system.fields->count, &solver->system.field_starts));
   *created = solver;
   return INV_SUCCESS;
 }
@@ -57,6 +60,10 @@ InvStatus inv_linear_solver_create(InvPool *pool, InvIntegral *integral,
 
 void inv_linear_solver_set_zero_mean(InvLinearSolver *solver, int component) {
   solver->system.floating[component] = solver->system.any_floats = true;
+}
+
+void inv_linear_solver_set_field(InvLinearSolver *solver, int first, int count) {
+  for (int c = first; c < first + count; c++) solver->system.field_starts[c] = first;
 }
 
 void inv_linear_solver_set_lasting(InvLinearSolver *solver) {
@@ -80,7 +87,10 @@ static InvStatus prepare(InvLinearSolver *solver) {
   InvPool *pool = NULL;
   INV_TRY(inv_plan_choose(system, &solver->plan));
   INV_TRY(inv_pool_create_child(solver->pool, &pool));
-  const InvStatus status = inv_constants_create(pool, system, &solver->constants);
+  InvParts *parts = NULL;
+  InvStatus status = inv_parts_create(pool, system, &parts);
+  if (!status) status = inv_constants_create(pool, system, &solver->constants);
+  solver->parts = status ? NULL : parts;
   if (status)
     inv_pool_release(&pool);
   else
@@ -195,6 +205,14 @@ static void trim_solution(const InvLinearSolver *solver, InvVector *x) {
   inv_constants_remove_means(solver->constants, x);
 }
 
+static InvStatus correct(void *self, InvTranspose transpose, double tolerance, InvVector *b,
+                         InvVector *x) {
+  trim_load(self, b);
+  InvSolve solve = {transpose, tolerance, b, inv_vector_norm(b), x, .unrounded = true};
+  inv_vector_zero(x);
+  return solve.b_norm > 0 ? try_each(self, &solve) : INV_SUCCESS;
+}
+
 static InvStatus run(InvLinearSolver *solver, InvSolve *solve, const InvVector *b) {
   const InvSystem *system = &solver->system;
   if (!solver->constants) INV_TRY(prepare(solver));
@@ -208,6 +226,8 @@ static InvStatus run(InvLinearSolver *solver, InvSolve *solve, const InvVector *
     return INV_SUCCESS;
   }
   INV_TRY(try_each(solver, solve));
+  if (solver->parts && solver->plan.methods[solver->current] != &inv_method_direct)
+    INV_TRY(inv_parts_settle(solver->parts, solve, (InvCorrector){correct, solver}));
   trim_solution(solver, solve->x);
   return INV_SUCCESS;
 }
@@ -270,7 +290,9 @@ InvStatus inv_linear_solver_check_unique(InvLinearSolver *solver) {
 // The weights may be those of an earlier update, whose rows had much the same scales.
 double inv_linear_solver_compare(InvLinearSolver *solver, const InvVector *first,
                                  const InvVector *second) {
-  const double ratio = inv_vector_norm(first) / inv_vector_norm(second);
+  double ratio = inv_vector_norm(first) / inv_vector_norm(second);
+  if (solver->parts && ratio > 1)
+    ratio = fmin(ratio, inv_parts_compare(solver->parts, first, second));
   if (!solver->system.uneven || !(ratio > 1)) return ratio;
   inv_vector_multiply(solver->b, solver->system.weights, first);
   const double above = inv_vector_norm(solver->b);

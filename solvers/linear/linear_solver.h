@@ -29,6 +29,9 @@ InvStatus inv_linear_solver_create(InvPool *pool, InvIntegral *integral,
 // Before the first solve. Gives a zero mean to a component that the block and its transpose fix
 // only up to a constant; the part of a right-hand side that no solution balances is then dropped.
 void inv_linear_solver_set_zero_mean(InvLinearSolver *solver, int component);
+// Before the first solve. Says that these components are a field with units of its own, which must
+// meet the tolerance by itself.
+void inv_linear_solver_set_field(InvLinearSolver *solver, int first, int count);
 // Says that the operator will serve very many solves. Where multigrid converges quickly, loose
 // solves are then a fixed polynomial of cycles.
 void inv_linear_solver_set_lasting(InvLinearSolver *solver);

@@ -9,6 +9,7 @@
 // An eigenvalue below the first is rounding. One step's estimate above the second needs no other.
 static const double least_eigenvalue = 1e-15;
 static const double safe_estimate = 1e-12;
+static const double least_confirmed = 1e-21;
 // A constraint may act on the multipliers of another.
 enum { DEEPEST_CONSTRAINT = 2 };
 
@@ -21,7 +22,7 @@ static InvStatus refuse(const InvSystem *system) {
   return INV_FAIL(system->context, INV_ERROR_NOT_CONVERGED,
                   "the problem is singular, so its solution is not unique: look for a rigid motion "
                   "that nothing holds, a part of the mesh without a condition, or a coefficient "
-                  "that vanishes");
+                  "that vanishes or has a contrast beyond what rounding bears");
 }
 
 static void fill_scales(const Probe *probe, bool root) {
@@ -80,6 +81,20 @@ static InvStatus estimate_eigenvalue(const Probe *probe, InvOperator inverse, do
   return INV_SUCCESS;
 }
 
+// A stiff inclusion in one equation has a mode as soft as rounding. It is no null vector if the
+// matrix-free product, which gives a constant no energy, confirms the eigenvalue of x.
+static InvStatus confirm(const Probe *probe, double eigenvalue, bool *confirmed) {
+  InvVector *mode = probe->scales, *image = probe->noise;
+  const double size = inv_vector_norm(probe->x);
+  inv_vector_invert(mode);
+  inv_vector_multiply(mode, mode, probe->x);
+  INV_TRY(
+      inv_operator_apply(inv_stored_form_operator(&probe->system->exact), INV_PLAIN, mode, image));
+  const double energy = fabs(inv_vector_dot(mode, image)) / size / size;
+  *confirmed = eigenvalue > least_confirmed && fabs(energy / eigenvalue - 1) < 0.01;
+  return INV_SUCCESS;
+}
+
 InvStatus inv_nullity_check(InvPool *scratch, InvSystem *system, InvOperator inverse) {
   Probe probe = {.system = system};
   INV_TRY(inv_system_copy_diagonal(scratch, system, &probe.x));
@@ -94,5 +109,7 @@ InvStatus inv_nullity_check(InvPool *scratch, InvSystem *system, InvOperator inv
   INV_TRY(estimate_eigenvalue(&probe, inverse, &eigenvalue));
   inv_log(system->context, INV_LOG_DETAIL, "%s: the least scaled eigenvalue is near %.0e",
           system->label, eigenvalue);
-  return eigenvalue > least_eigenvalue ? INV_SUCCESS : refuse(system);
+  bool regular = eigenvalue > least_eigenvalue;
+  if (!regular && system->fields->count == 1) INV_TRY(confirm(&probe, eigenvalue, &regular));
+  return regular ? INV_SUCCESS : refuse(system);
 }

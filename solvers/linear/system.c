@@ -71,6 +71,7 @@ static InvStatus create_weights(InvSystem *system) {
 }
 
 InvStatus inv_system_weigh_rows(InvSystem *system, double contrast) {
+  system->contrast = contrast;
   system->uneven = false;
   if (contrast > 0 && contrast <= most_even_contrast) return INV_SUCCESS;
   INV_TRY(inv_stored_form_refresh(&system->exact));
@@ -79,8 +80,8 @@ InvStatus inv_system_weigh_rows(InvSystem *system, double contrast) {
   inv_vector_zero_at(system->weights, system->essential);
   const double largest = contrast > 0 ? 0 : inv_vector_max_norm(system->weights);
   inv_vector_invert(system->weights);
-  system->uneven =
-      contrast > 0 || largest * inv_vector_max_norm(system->weights) > most_even_contrast;
+  if (largest > 0) system->contrast = largest * inv_vector_max_norm(system->weights);
+  system->uneven = system->contrast > most_even_contrast;
   return INV_SUCCESS;
 }
 

@@ -28,6 +28,7 @@ struct InvSystem {
   InvStoredForm exact; // in double precision, under the true rule
   bool *floating;      // by component: whether it has a zero mean, for want of a level
   bool any_floats;
+  int *field_starts; // by component: the first of its field
   bool lasting;
   InvFactorRoom *room; // null unless it is shared
   double claim;        // the bytes of it that are this system's
@@ -35,6 +36,7 @@ struct InvSystem {
   // The rows' scales; see inv_system_weigh_rows.
   InvDiagonal *diagonal;
   InvVector *weights; // the inverse diagonal, with zeros at the essential dofs
+  double contrast;    // of the diagonal
   bool uneven;        // whether a residual must be judged with those too
 };
 
@@ -52,8 +54,9 @@ typedef struct {
 
 InvStatus inv_system_find_couplings(const InvSystem *system, InvCouplings *couplings);
 InvStatus inv_system_copy_diagonal(InvPool *pool, InvSystem *system, InvVector **values);
-// In the update of an iterative method. Sets `uneven`, and then `weights`. `contrast` is that of
-// the diagonal, or zero if the method does not know it, in which case the weights are always set.
+// In the update of an iterative method. Sets `weights` if the rows are `uneven`. `contrast` is that
+// of the diagonal, or zero if the method does not know it, in which case the weights are always
+// set.
 InvStatus inv_system_weigh_rows(InvSystem *system, double contrast);
 // The highest order, or 0 if any component is not a continuous Lagrange field.
 int inv_system_order(const InvSystem *system);

@@ -37,6 +37,19 @@ class Solves(CommandTest):
                     self.assert_close(self.value(text, method), 100.375, 1e-6)
         self.assert_close(self.value(text, METHODS[0], ranks=2), 100.375, 1e-6)
 
+    def test_a_large_field_does_not_hide_a_small_one(self):
+        held = "dirichlet: [{where: [xmin], value: 0}]"
+        text = case(f"domain: 1e-3 * {LAPLACE} - 1e-23 * v + (p - 1e6) * q", state=held)
+        for method in ("solver.method=jacobi", *METHODS):
+            value = self.value(text, method, "state.p={order: 1, test: q}")
+            self.assert_close(1e20 * value, 0.375, 1e-8)
+
+    def test_a_stiff_inclusion_is_not_singular(self):
+        for contrast, method in (("1e11", METHODS[2]), ("1e10", METHODS[1]), ("1e14", METHODS[0])):
+            text = case(f'domain: "where(abs(x - 0.5) < 0.25, {contrast}, 1) * {LAPLACE}"',
+                        state="dirichlet: [{where: [xmin, xmax], value: x}]", cells="[32, 32]")
+            self.assert_close(self.value(text, method), 0.5, 1e-7)
+
     def test_a_warm_start_is_judged_by_every_row(self):
         self.write("data.csv", "x,y,value\n1,0.5,100.25\n")
         self.write("case.yaml", case(
