@@ -1,7 +1,6 @@
 // `mesh`: a box or a file, and its refinements.
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "case/sections.h"
 
@@ -11,9 +10,8 @@ enum { LEAST_CELL_BYTES = 100, MOST_REFINEMENTS = 30 };
 // Blames `node` if its own cells are too many, and else the refinements.
 static InvStatus check_size(const Case *problem, const Node *node, double cells, int doublings) {
   App *app = problem->app;
-  double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-  MPI_Allreduce(MPI_IN_PLACE, &memory, 1, MPI_DOUBLE, MPI_SUM, app->comm);
-  const double limit = memory / LEAST_CELL_BYTES, refined = ldexp(cells, doublings);
+  const double limit = inv_context_memory(app->context) / LEAST_CELL_BYTES;
+  const double refined = ldexp(cells, doublings);
   if (refined <= limit) return INV_SUCCESS;
   if (cells <= limit) node = node_get(node_get(problem->root, "mesh"), "refine");
   return BAD_NODE(app, node, "%.3g cells are too many: the memory at hand sets a limit of %.2g",

@@ -3,9 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-// Measured with matrix-free multigrid: what a rank loads once it solves and writes, and the bytes
-// of the operator, the hierarchy and the Krylov vectors for each state dof.
-static const double RANK_BYTES = 15e6, SOLVER_BYTES = 400;
+// Measured: what a rank loads once it solves and writes.
+static const double RANK_BYTES = 15e6;
 // The state, the adjoint and an increment are kept for every step.
 static const double TRAJECTORIES = 3;
 // For each parameter dof: a recycled direction, and an eigenpair with its share of the basis.
@@ -37,6 +36,10 @@ static double parameter_bytes(const Run *run) {
           PAIR_BYTES * rank.value);
 }
 
+static const char *blocks_needed(const Run *run) {
+  return run->laplace ? "posterior_blocks" : "search_blocks";
+}
+
 InvStatus dry_run_print(Run *run, const Options *options, double setup_bytes) {
   App *app = run->app;
   const Case *problem = &run->problem;
@@ -50,13 +53,20 @@ InvStatus dry_run_print(Run *run, const Options *options, double setup_bytes) {
   const double levels = (double)(problem->steps + 1) * fmax(problem->experiment_count, 1);
   const double budget = problem->steps ? model_setting(problem, "time.memory") : INFINITY;
   const double states = groups * fmin(TRAJECTORIES * levels * dofs * sizeof(double), budget);
-  const double solvers = groups * SOLVER_BYTES * dofs + RANK_BYTES * app->size;
   const double parameters = groups * parameter_bytes(run);
+  InvReport *report = NULL;
+  TRY_LIBRARY(app, NULL, inv_model_estimate_memory(problem->model, &report));
+  const double solvers = groups * inv_report_number(report, "solvers") + RANK_BYTES * app->size;
+  const double factors = groups * inv_report_number(report, "factors");
+  const double blocks =
+      problem->use == CASE_TO_INVERT ? groups * inv_report_number(report, blocks_needed(run)) : 0;
+  inv_report_destroy(&report);
   app_print(app,
-            "memory: about %.0f MB in all: %.0f for the set-up, %.0f for the solvers, %.0f for the "
-            "states, and %.0f for the search and the posterior.\n"
-            "Assembled matrices, direct solvers and stored blocks of the Hessian need more.",
-            1e-6 * (setup_bytes + solvers + states + parameters), 1e-6 * setup_bytes,
-            1e-6 * solvers, 1e-6 * states, 1e-6 * parameters);
+            "memory: about %.0f MB in all: %.0f for the set-up, %.0f for the solvers, %.0f for "
+            "factors, %.0f for the states, %.0f for stored blocks, and %.0f for the search and the "
+            "posterior.",
+            1e-6 * (setup_bytes + solvers + factors + states + blocks + parameters),
+            1e-6 * setup_bytes, 1e-6 * solvers, 1e-6 * factors, 1e-6 * states, 1e-6 * blocks,
+            1e-6 * parameters);
   return INV_SUCCESS;
 }

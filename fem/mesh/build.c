@@ -1,7 +1,8 @@
 #include "mesh/build.h"
 
 #include <string.h>
-#include <unistd.h>
+
+#include "device/ram.h"
 
 InvStatus inv_mesh_make(InvContext *context, InvMeshMaker make, const void *input, InvMesh **mesh) {
   const double start = inv_clock();
@@ -20,7 +21,7 @@ InvStatus inv_mesh_make(InvContext *context, InvMeshMaker make, const void *inpu
 
 InvStatus inv_mesh_check_size(InvContext *context, double cells) {
   const double least_bytes_a_cell = 100;
-  const double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+  const double memory = inv_survey_ram("").total;
   const int32_t most = INT32_MAX / INV_MAX_VERTICES;
   if (cells > most)
     return INV_FAIL(context, INV_ERROR_INPUT,

@@ -80,6 +80,35 @@ void inv_blocks_allow_single(InvBlocks *blocks, bool allowed) {
   blocks->precision = allowed && blocks->store->fits_single ? INV_SINGLE : INV_DOUBLE;
 }
 
+static InvStatus add_bytes(InvPool *scratch, InvIntegral *residual, InvBilinearSettings settings,
+                           double *bytes) {
+  InvStoredBlock block = {0};
+  double own = 0;
+  INV_TRY(inv_stored_block_create(scratch, residual, settings, &block));
+  INV_TRY(inv_stored_block_count_bytes(&block, &own));
+  *bytes += own;
+  return INV_SUCCESS;
+}
+
+InvStatus inv_blocks_estimate(const InvBlocks *blocks, double *bytes) {
+  InvContext *context = inv_pool_context(blocks->pool);
+  for (int row = 0; row < SLOT_COUNT; row++)
+    for (int column = row; column < SLOT_COUNT; column++) {
+      const InvBilinearSettings settings = {SLOTS[row], SLOTS[column],
+                                            .precision = blocks->precision};
+      const bool is_jacobian = row == ADJOINT && settings.columns != INV_SLOT_PARAMETER;
+      if (is_jacobian ||
+          inv_integral_vanishes(blocks->residual, settings.rows, 1U << settings.columns))
+        continue;
+      InvPool *scratch = NULL;
+      InvStatus status = inv_agree(context, inv_pool_create_child(blocks->pool, &scratch));
+      if (!status) status = add_bytes(scratch, blocks->residual, settings, bytes);
+      inv_pool_release(&scratch);
+      INV_TRY(inv_agree(context, status));
+    }
+  return inv_integral_check_answers(blocks->residual);
+}
+
 InvStatus inv_blocks_add_derivative(InvBlocks *blocks, const InvLevel *level, InvSlot by,
                                     unsigned *along, InvVector *result, bool *complete) {
   const InvVector *const *vectors = level->arguments.vectors;

@@ -20,6 +20,8 @@ InvStatus inv_blocks_create(InvPool *pool, InvIntegral *residual, InvBlockStore 
 // Single precision upsets the balance of the fluxes, and a solve may magnify that. So allow it only
 // where the solves themselves have proved to bear it. The same on every rank.
 void inv_blocks_allow_single(InvBlocks *blocks, bool allowed);
+// Collective. Adds the bytes that the blocks would take on all ranks, whatever the room.
+InvStatus inv_blocks_estimate(const InvBlocks *blocks, double *bytes);
 // Collective. As inv_integral_add_derivative, as far as stored blocks go. Unless the derivative is
 // then complete, `along` is left with the slots that the rest is along.
 InvStatus inv_blocks_add_derivative(InvBlocks *blocks, const InvLevel *level, InvSlot by,

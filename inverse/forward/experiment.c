@@ -61,6 +61,24 @@ InvStatus inv_experiments_create(InvPool *pool, InvPde *pde, const InvSolverSett
   return inv_integral_check_answers((*experiments)->residual);
 }
 
+InvStatus inv_experiments_estimate(InvPool *pool, InvPde *pde, const InvSolverSettings *settings,
+                                   InvExperimentsMemory *memory) {
+  InvForwardExperiment *first = NULL;
+  INV_TRY(inv_agree(pde->context, inv_experiments_create(pool, pde, settings, 0, &first)));
+  *memory = (InvExperimentsMemory){.blocks_at_once = pays_at_once(pde)};
+  bool single = false;
+  for (const InvForwardExperiment *one = first; one < first + pde->experiment_count; one++) {
+    const InvForwardExperiment *owner = first;
+    while (owner->jacobian != one->jacobian) owner++;
+    if (owner == one)
+      INV_TRY(inv_jacobian_estimate(one->jacobian, &memory->solvers, &memory->factors, &single));
+    if (!one->blocks || !pde->signature.parameter->layout->global_size) continue;
+    inv_blocks_allow_single(one->blocks, single);
+    INV_TRY(inv_blocks_estimate(one->blocks, &memory->blocks));
+  }
+  return INV_SUCCESS;
+}
+
 InvStatus inv_experiment_add_derivative(const InvForwardExperiment *experiment,
                                         const InvLevel *level, InvSlot by, unsigned along,
                                         InvVector *result) {

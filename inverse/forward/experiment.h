@@ -20,6 +20,17 @@ typedef struct {
 // take `memory` bytes on all ranks.
 InvStatus inv_experiments_create(InvPool *pool, InvPde *pde, const InvSolverSettings *settings,
                                  double memory, InvForwardExperiment **experiments);
+
+// The bytes that experiments are likely to take on all ranks.
+typedef struct {
+  double solvers, factors;
+  double blocks;       // if there is room for them all
+  bool blocks_at_once; // in a search too, and not only for the posterior
+} InvExperimentsMemory;
+
+// Collective. It leaves experiments in the pool that are fit for nothing else.
+InvStatus inv_experiments_estimate(InvPool *pool, InvPde *pde, const InvSolverSettings *settings,
+                                   InvExperimentsMemory *memory);
 // As inv_integral_add_derivative for the weak form, by the fastest way.
 InvStatus inv_experiment_add_derivative(const InvForwardExperiment *experiment,
                                         const InvLevel *level, InvSlot by, unsigned along,

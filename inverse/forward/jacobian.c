@@ -123,3 +123,8 @@ bool inv_jacobian_runs_in_single(const InvJacobian *jacobian, double tolerance) 
 bool inv_jacobian_gains_together(const InvJacobian *jacobian) {
   return inv_linear_solver_gains_together(jacobian->solver);
 }
+
+InvStatus inv_jacobian_estimate(InvJacobian *jacobian, double *bytes, double *factor_bytes,
+                                bool *single) {
+  return inv_linear_solver_estimate(jacobian->solver, bytes, factor_bytes, single);
+}

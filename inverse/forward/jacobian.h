@@ -35,5 +35,7 @@ InvStatus inv_jacobian_solve_many(InvJacobian *jacobian, InvTranspose transpose,
 double inv_jacobian_compare(InvJacobian *jacobian, const InvVector *first, const InvVector *second);
 bool inv_jacobian_runs_in_single(const InvJacobian *jacobian, double tolerance);
 bool inv_jacobian_gains_together(const InvJacobian *jacobian);
+InvStatus inv_jacobian_estimate(InvJacobian *jacobian, double *bytes, double *factor_bytes,
+                                bool *single);
 
 #endif

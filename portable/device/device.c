@@ -5,6 +5,7 @@
 
 #include "core/settings.h"
 #include "core/text.h"
+#include "device/ram.h"
 
 enum { MOST_THREADS = 4096 };
 
@@ -170,4 +171,10 @@ InvStatus inv_device_set(InvContext *context, const char *name, const char *valu
 
 const char *inv_context_device(const InvContext *context) {
   return context->device->description;
+}
+
+double inv_context_memory(const InvContext *context) {
+  double bytes = inv_survey_ram("").total / context->device->node.ranks;
+  MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_DOUBLE, MPI_SUM, context->comm);
+  return bytes;
 }

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "direct/direct.h"
 #include "linear/constants.h"
 #include "linear/method.h"
 #include "linear/nullity.h"
@@ -78,6 +79,37 @@ InvStatus inv_linear_solver_update(InvLinearSolver *solver, const InvArguments *
   solver->system.arguments = *arguments;
   if (solver->current == 0) solver->patience = 1;
   if (++solver->system.version >= solver->retry_version) solver->current = 0;
+  return INV_SUCCESS;
+}
+
+// The dofs that one is coupled to, on average, in a regular mesh.
+static double guess_row_length(const InvSystem *system) {
+  const InvFields *fields = system->fields;
+  const double order = fmax(fields->spaces[0]->order, 1);
+  const double nodes = pow(order + 2, fields->mesh->dimension);
+  return fields->count * nodes * (inv_shape_is_tensor(fields->mesh->blocks[0].shape) ? 1 : 0.55);
+}
+
+InvStatus inv_linear_solver_estimate(InvLinearSolver *solver, double *bytes, double *factor_bytes,
+                                     bool *single) {
+  // Measured: the operator, a hierarchy and Krylov vectors; and a matrix with a solver's copy.
+  enum { BYTES_A_DOF = 400, BYTES_AN_ENTRY = 36 };
+  InvSystem *system = &solver->system;
+  InvMethodPlan plan;
+  INV_TRY(inv_plan_choose(system, &plan));
+  const InvMethod *method = plan.methods[0];
+  const double dofs = (double)system->fields->layout->global_size;
+  *single = method == &inv_method_mixed_multigrid;
+  *bytes += BYTES_A_DOF * dofs;
+  if (method == &inv_method_direct || method == &inv_method_amg)
+    *bytes += BYTES_AN_ENTRY * guess_row_length(system) * dofs;
+  if (method != &inv_method_direct) return INV_SUCCESS;
+  if (!inv_system_claim_room(system, system->fields, true)) {
+    if (system->room->guest) return INV_SUCCESS;
+    system->room->guest = solver;
+  }
+  *factor_bytes += system->context->size *
+                   inv_direct_kept_bytes(system->fields, system->exact.bilinear->symmetric);
   return INV_SUCCESS;
 }
 

@@ -37,6 +37,10 @@ void inv_linear_solver_set_field(InvLinearSolver *solver, int first, int count);
 void inv_linear_solver_set_lasting(InvLinearSolver *solver);
 // Before the first solve. The room is borrowed, and its solvers live in one pool.
 void inv_linear_solver_share_room(InvLinearSolver *solver, InvFactorRoom *room);
+// Before the first update. Adds the bytes that the solver is likely to take on all ranks, and
+// says whether it is likely to run in single precision.
+InvStatus inv_linear_solver_estimate(InvLinearSolver *solver, double *bytes, double *factor_bytes,
+                                     bool *single);
 // Linearizes anew. The arguments' vectors must keep their values until the next update, since a
 // fallback reads them again.
 InvStatus inv_linear_solver_update(InvLinearSolver *solver, const InvArguments *arguments);

@@ -40,6 +40,7 @@ static InvStatus measure_skew(InvPool *scratch, InvSystem *system, double *skew)
                           system->essential, skew);
 }
 
+// Before the first update it goes by the form alone.
 static InvStatus choose_iteration(InvSystem *system, InvMethodChoice *method) {
   InvCouplings couplings;
   INV_TRY(inv_system_find_couplings(system, &couplings));
@@ -50,7 +51,8 @@ static InvStatus choose_iteration(InvSystem *system, InvMethodChoice *method) {
     *method = INV_METHOD_MULTIGRID;
   else
     *method = INV_METHOD_AMG;
-  if (*method != INV_METHOD_MULTIGRID || system->exact.bilinear->symmetric) return INV_SUCCESS;
+  if (*method != INV_METHOD_MULTIGRID || system->exact.bilinear->symmetric || !system->version)
+    return INV_SUCCESS;
 
   InvPool *scratch = NULL;
   double skew = 0;

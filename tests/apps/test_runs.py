@@ -1,6 +1,7 @@
 """How a run starts, ends and treats its folder."""
 
 import fcntl
+import re
 import resource
 import signal
 import subprocess
@@ -55,6 +56,20 @@ class Runs(CommandTest):
         self.assertFalse((self.folder / "out").exists())
         done = self.inverse(*RUN, "--profile")
         self.assertIn(next(iter(self.summary()["profile"])), done.stdout)
+
+    def expected_megabytes(self, *sets, ranks=1):
+        sets = ["mesh.box.cells=[96, 96]", *sets]
+        text = self.inverse(*RUN, "--dry-run", sets=sets, ranks=ranks).stdout
+        parts = re.findall(r"(\d+) for (factors|stored blocks)", text)
+        return {name: int(number) for number, name in parts}
+
+    def test_a_dry_run_counts_factors_and_stored_blocks(self):
+        for ranks in (1, 3):
+            self.assertEqual(self.expected_megabytes("solver.direct=false", ranks=ranks)["factors"], 0)
+            self.assertGreater(self.expected_megabytes("solver.direct=true", ranks=ranks)["factors"], 1)
+        self.assertGreater(self.expected_megabytes("laplace={}")["stored blocks"], 0)
+        none = self.expected_megabytes("laplace={}", "solver.hessian_memory=0")
+        self.assertEqual(none["stored blocks"], 0)
 
     def test_a_search_that_stops_short_writes_its_summary(self):
         for ranks in (1, 3):

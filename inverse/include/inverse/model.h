@@ -32,6 +32,10 @@ INV_API void inv_model_list_settings(const InvModel *model, InvSettingFunction r
 /// Before the first solve.
 INV_API InvStatus inv_model_add_observations(InvModel *model, InvObservations *observations);
 
+/// Solves nothing. The report has the bytes that are likely on all ranks: the numbers `solvers` and
+/// `factors`, and for the stored blocks of the Hessian `search_blocks` and `posterior_blocks`.
+INV_API InvStatus inv_model_estimate_memory(InvModel *model, InvReport **report);
+
 /// Solves the forward problem of every experiment.
 INV_API InvStatus inv_model_solve(InvModel *model, const InvVector *parameter);
 

@@ -76,6 +76,9 @@ INV_API const char *inv_dependency_name(int index);
 INV_API const char *inv_device_name(int index);
 /// The device in use, in words, such as `openmp, 4 threads, avx2`.
 INV_API const char *inv_context_device(const InvContext *context);
+/// Collective. The bytes of the host's memory that the ranks have together, which a control group
+/// may limit.
+INV_API double inv_context_memory(const InvContext *context);
 
 INV_END_C
 #endif
