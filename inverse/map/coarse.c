@@ -73,7 +73,7 @@ static InvStatus descend(InvSearch *search, InvVector *step) {
             "coarse step %d: cost %.8e, gradient %.3e, CG %d", search->iterations,
             search->current.cost, *norm, search->step_cg_iterations);
     if (*norm <= search->settings->rel_tolerance * search->initial.gradient_norm ||
-        search->iterations == limit)
+        search->settled || search->iterations == limit)
       return INV_SUCCESS;
     inv_vector_copy(step, -1, search->gradient);
     INV_TRY(inv_search_step(search, step));

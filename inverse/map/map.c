@@ -7,11 +7,16 @@
 
 #include "core/report.h"
 #include "exchange/collective.h"
-#include "map/search.h"
+#include "map/decrement.h"
 #include "nonlinear/nvector.h"
 
 // Of the mass solves in the gradient's norm, whose own error is about the square.
 static const double FIRST_NORM_TOLERANCE = 1e-6, NORM_TOLERANCE = 1e-2;
+
+// Steps in a row without progress, after which a method has stalled.
+enum { IDLE_NEWTON_STEPS = 3, IDLE_LBFGS_STEPS = 50 };
+// Once a step takes less than this part off the cost, the predictions are fit to give the noise.
+static const double FITTED_FALL = 0.05;
 
 typedef struct {
   InvSearch search;
@@ -19,7 +24,11 @@ typedef struct {
   InvReport *report;
   bool converged;
   double first_unitless_norm; // or zero, where there is no need of it
-  InvStatus status;           // of a callback that failed
+  int noise_renewals;         // after the first, the noise is that of each new point
+  int idle_steps;
+  double last_cost;  // before the step
+  double least_norm; // of the gradient, at the last step that made progress
+  InvStatus status;  // of a callback that failed
 } Driver;
 
 void inv_map_set_progress(InvModel *model, InvMapProgressFunction progress, void *user) {
@@ -43,6 +52,9 @@ static InvStatus write_report(const Driver *driver) {
   INV_TRY(inv_report_set_number(driver->report, "converged", driver->converged));
   INV_TRY(report_costs(driver->report, "", search->current));
   INV_TRY(report_costs(driver->report, "initial.", search->initial));
+  INV_TRY(
+      inv_report_set_number(driver->report, "initial.unitless_norm", driver->first_unitless_norm));
+  INV_TRY(inv_report_set_number(driver->report, "noise_renewals", driver->noise_renewals));
   INV_TRY(inv_report_set_number(driver->report, "newton_iterations", search->iterations));
   return inv_report_set_number(driver->report, "cg_iterations", search->cg_iterations);
 }
@@ -58,9 +70,15 @@ static void log_step(const InvSearch *search) {
           costs->gradient_norm, search->step_cg_iterations, search->length);
 }
 
-static bool cannot_fall(const InvSearch *search) {
+// The least fall of the cost that is worth a step.
+static double least_fall(const InvSearch *search) {
   const double tolerance = search->settings->abs_tolerance;
-  return search->decrement < (tolerance < 0 ? 1e-15 * search->current.cost : tolerance);
+  return tolerance < 0 ? 1e-15 * search->current.cost : tolerance;
+}
+
+// A decrement below this ends a search whose gradient is small, or whose steps promise nothing.
+static double allowed_decrement(const InvSearch *search) {
+  return fmax(search->settings->accuracy, sqrt(2 * least_fall(search)));
 }
 
 static InvStatus check_iterations(const InvSearch *search) {
@@ -68,15 +86,18 @@ static InvStatus check_iterations(const InvSearch *search) {
   const int usual = settings->method == INV_MAP_LBFGS ? 1000 : 100;
   if (search->iterations < (settings->max_iterations < 0 ? usual : settings->max_iterations))
     return INV_SUCCESS;
+  const double progress = search->current.gradient_norm / search->initial.gradient_norm;
   return INV_FAIL(search->model->context, INV_ERROR_NOT_CONVERGED,
                   "the search did not converge in %d steps: the gradient is at %.2g of its first "
-                  "norm; raise map.max_iterations",
-                  search->iterations,
-                  search->current.gradient_norm / search->initial.gradient_norm);
+                  "norm%s; raise map.max_iterations",
+                  search->iterations, progress,
+                  progress <= settings->rel_tolerance ? ", but the minimum is not yet near" : "");
 }
 
-// The gradient's norm in the prior's standard deviations.
+// The gradient's norm in the prior's standard deviations, or zero for a lone parameter.
 static InvStatus measure_unitless(InvSearch *search, double *norm) {
+  *norm = 0;
+  if (search->point->layout->block_count == 1) return INV_SUCCESS;
   INV_TRY(inv_prior_apply_covariance(search->model->prior, NORM_TOLERANCE, search->gradient,
                                      search->trial));
   *norm = sqrt(fabs(inv_vector_dot(search->gradient, search->trial)));
@@ -84,15 +105,81 @@ static InvStatus measure_unitless(InvSearch *search, double *norm) {
 }
 
 // A parameter in small units can make up all of the gradient's norm, and hide the others.
-static InvStatus judge(Driver *driver) {
+static InvStatus check_gradient(Driver *driver, bool *small) {
   InvSearch *search = &driver->search;
   const double tolerance = search->settings->rel_tolerance;
   double unitless = 0;
-  const bool small = search->current.gradient_norm <= tolerance * search->initial.gradient_norm;
-  if (small && driver->first_unitless_norm > 0) INV_TRY(measure_unitless(search, &unitless));
-  driver->converged =
-      (small && unitless <= 10 * tolerance * driver->first_unitless_norm) || cannot_fall(search);
+  *small = search->current.gradient_norm <= tolerance * search->initial.gradient_norm;
+  if (*small && driver->first_unitless_norm > 0) INV_TRY(measure_unitless(search, &unitless));
+  *small &= unitless <= 10 * tolerance * driver->first_unitless_norm;
   return INV_SUCCESS;
+}
+
+// The first gradient may be of any size, so only the decrement tells how far the minimum is.
+static InvStatus judge(Driver *driver) {
+  InvSearch *search = &driver->search;
+  const InvMapSettings *settings = search->settings;
+  bool small;
+  driver->converged = search->settled;
+  if (search->settled) return INV_SUCCESS;
+  INV_TRY(check_gradient(driver, &small));
+  if (!small && !(search->promise < least_fall(search))) return INV_SUCCESS;
+  return inv_decrement_is_below(search, search->gradient, allowed_decrement(search),
+                                settings->method != INV_MAP_LBFGS, &driver->converged);
+}
+
+static InvStatus measure_gradient(InvSearch *search, double tolerance) {
+  return inv_model_gradient_norm(search->model, search->gradient, tolerance,
+                                 &search->current.gradient_norm);
+}
+
+static InvStatus renew_noise(Driver *driver) {
+  driver->noise_renewals++;
+  return inv_search_renew_noise(&driver->search);
+}
+
+// The noise at a step's end may pull the point back past its start, and so on for ever. The secant
+// through the slopes at both ends tells what part of such steps to take.
+static InvStatus follow_noise(Driver *driver) {
+  InvSearch *search = &driver->search;
+  if (!inv_misfit_has_relative_noise(search->model->observations) ||
+      (!driver->noise_renewals && (search->fall > FITTED_FALL || search->length < 1)))
+    return INV_SUCCESS;
+  const double before = inv_vector_dot(search->gradient, search->step.primal);
+  INV_TRY(renew_noise(driver));
+  const double pull =
+      (inv_vector_dot(search->gradient, search->step.primal) - before) / -search->slope;
+  // A first renewal is no answer to the step.
+  if (driver->noise_renewals == 1 || (pull < 0.3 && search->relaxation == 1)) return INV_SUCCESS;
+  search->relaxation = fmin(1, fmax(0.05, 1 / fmax(1, 1 + pull / search->length)));
+  return INV_SUCCESS;
+}
+
+// A search ends only with the noise of the point that it ends on.
+static InvStatus judge_with_noise(Driver *driver) {
+  InvSearch *search = &driver->search;
+  INV_TRY(judge(driver));
+  if (!driver->converged || driver->noise_renewals ||
+      !inv_misfit_has_relative_noise(search->model->observations))
+    return INV_SUCCESS;
+  driver->converged = search->stalled = false;
+  INV_TRY(renew_noise(driver));
+  INV_TRY(measure_gradient(search, NORM_TOLERANCE));
+  return judge(driver);
+}
+
+// Near a kink or under rounding, steps go on being taken, and neither the cost nor the gradient
+// falls to speak of.
+static void watch_progress(Driver *driver, double fall) {
+  InvSearch *search = &driver->search;
+  const double norm = search->current.gradient_norm;
+  const bool lbfgs = search->settings->method == INV_MAP_LBFGS;
+  if (fall > inv_search_negligible_fall(search) || norm < driver->least_norm / 2) {
+    driver->least_norm = norm;
+    driver->idle_steps = 0;
+  } else if (++driver->idle_steps >= (lbfgs ? IDLE_LBFGS_STEPS : IDLE_NEWTON_STEPS)) {
+    search->stalled = true;
+  }
 }
 
 // Tells everyone of a new point, and fails if the search may not go on from it.
@@ -100,9 +187,10 @@ static InvStatus arrive(Driver *driver) {
   const InvSearch *search = &driver->search;
   const InvMapSettings *settings = search->settings;
   InvContext *context = search->model->context;
-  INV_TRY(judge(driver));
+  const bool stepped = !search->settled;
   inv_vector_copy(driver->parameter, 1, search->model->values);
-  log_step(search);
+  INV_TRY(judge_with_noise(driver));
+  if (stepped) log_step(search);
   INV_TRY(inv_agree(context, write_report(driver)));
   int32_t stop =
       settings->progress && settings->progress(driver->report, driver->parameter, settings->user);
@@ -121,18 +209,27 @@ static int give_gradient(N_Vector point, N_Vector gradient, void *self) {
 
 static int find_step(N_Vector b, void *self) {
   Driver *driver = self;
+  driver->last_cost = driver->search.current.cost;
   driver->status = inv_search_step(&driver->search, inv_nvector_contents(b));
   return driver->status ? -1 : 0;
+}
+
+static InvStatus finish_step(Driver *driver) {
+  InvSearch *search = &driver->search;
+  if (!search->settled) {
+    const double fall = driver->last_cost - search->current.cost;
+    INV_TRY(follow_noise(driver));
+    INV_TRY(measure_gradient(search, NORM_TOLERANCE));
+    watch_progress(driver, fall);
+  }
+  return arrive(driver);
 }
 
 static int test_convergence(SUNNonlinearSolver newton, N_Vector point, N_Vector step,
                             double tolerance, N_Vector weights, void *self) {
   (void)newton, (void)point, (void)step, (void)tolerance, (void)weights;
   Driver *driver = self;
-  InvSearch *search = &driver->search;
-  driver->status = inv_model_gradient_norm(search->model, search->gradient, NORM_TOLERANCE,
-                                           &search->current.gradient_norm);
-  if (!driver->status) driver->status = arrive(driver);
+  driver->status = finish_step(driver);
   if (driver->status) return -1;
   return driver->converged ? 0 : SUN_NLS_CONTINUE;
 }
@@ -190,9 +287,9 @@ static InvStatus recover(Driver *driver, InvStatus status) {
   char message[1024];
   (void)snprintf(message, sizeof message, "%s", inv_context_error(model->context));
   INV_TRY(inv_model_move(model, search->point));
-  driver->converged = cannot_fall(search);
+  driver->converged = false;
   INV_TRY(write_report(driver));
-  return driver->converged ? INV_SUCCESS : INV_FAIL(model->context, status, "%s", message);
+  return INV_FAIL(model->context, status, "%s", message);
 }
 
 static InvStatus solve(InvPool *pool, InvModel *model, Driver *driver) {
@@ -200,16 +297,18 @@ static InvStatus solve(InvPool *pool, InvModel *model, Driver *driver) {
   INV_TRY(inv_model_check_prior(model));
   INV_TRY(inv_model_move_to_values(model, driver->parameter));
   INV_TRY(inv_search_start(pool, model, search));
-  INV_TRY(inv_model_gradient_norm(model, search->gradient, FIRST_NORM_TOLERANCE,
-                                  &search->current.gradient_norm));
+  const bool goes_on = search->settings->first_gradient_norm > 0;
+  if (goes_on && model->has_renewed_noise) INV_TRY(renew_noise(driver));
+  INV_TRY(measure_gradient(search, FIRST_NORM_TOLERANCE));
   search->initial = search->current;
   search->iterations = search->settings->first_iteration;
-  if (search->settings->first_gradient_norm > 0) {
+  driver->least_norm = search->current.gradient_norm;
+  if (goes_on) {
     search->initial.gradient_norm = search->settings->first_gradient_norm;
+    driver->first_unitless_norm = search->settings->first_unitless_norm;
   } else {
     INV_TRY(warn_of_unseen(search));
-    if (model->forward.parameter->block_count > 1)
-      INV_TRY(measure_unitless(search, &driver->first_unitless_norm));
+    INV_TRY(measure_unitless(search, &driver->first_unitless_norm));
   }
   INV_TRY(inv_agree(model->context, inv_report_create(model->context, &driver->report)));
   INV_TRY(arrive(driver));
@@ -229,5 +328,32 @@ InvStatus inv_map_solve(InvModel *model, InvVector *parameter, InvReport **repor
   else
     inv_report_destroy(&driver.report);
   inv_timer_add(model->context, "MAP search", start);
+  return status;
+}
+
+static InvStatus examine(InvPool *pool, InvModel *model, InvReport **report) {
+  InvSearch search;
+  double unitless;
+  bool accurate;
+  INV_TRY(inv_model_check_prior(model));
+  INV_TRY(inv_search_start(pool, model, &search));
+  INV_TRY(measure_gradient(&search, FIRST_NORM_TOLERANCE));
+  INV_TRY(measure_unitless(&search, &unitless));
+  INV_TRY(inv_decrement_is_below(&search, search.gradient, allowed_decrement(&search), true,
+                                 &accurate));
+  INV_TRY(inv_report_create(model->context, report));
+  INV_TRY(report_costs(*report, "", search.current));
+  INV_TRY(inv_report_set_number(*report, "unitless_norm", unitless));
+  return inv_report_set_number(*report, "accurate", accurate);
+}
+
+InvStatus inv_map_examine(InvModel *model, InvReport **report) {
+  InvPool *pool = NULL;
+  *report = NULL;
+  InvStatus status = inv_pool_create_child(model->pool, &pool);
+  if (!status) status = examine(pool, model, report);
+  status = inv_agree(model->context, status);
+  inv_pool_release(&pool);
+  if (status) inv_report_destroy(report);
   return status;
 }

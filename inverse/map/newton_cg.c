@@ -85,8 +85,14 @@ static double choose_length(InvCgTask *task, double size, double curvature, doub
   return task->iterations == 1 ? 1 : 0;
 }
 
+static bool is_decided(const InvCgTask *task) {
+  return task->threshold > 0 &&
+         (-task->change >= task->threshold || task->utmost_fall < task->threshold);
+}
+
 InvStatus inv_newton_cg_solve(InvNewtonCg *cg, const InvVector *b, InvCgTask *task, InvPair step) {
   double size, last_size = INFINITY, curvature;
+  INV_TRY(inv_model_update_regularization(cg->model));
   inv_vector_zero(step.primal);
   inv_vector_zero(step.dual);
   inv_vector_copy(cg->residual, 1, b);
@@ -100,14 +106,16 @@ InvStatus inv_newton_cg_solve(InvNewtonCg *cg, const InvVector *b, InvCgTask *ta
   task->iterations = 0;
   task->change = 0;
   task->truncated = false;
-  while (size > target) {
+  task->utmost_fall = fabs(size) / 2;
+  while (size > target && !is_decided(task)) {
     if (task->iterations == cg->model->settings.map.max_cg_iterations) {
       task->truncated = true;
       break;
     }
     inv_pair_axpby(cg->direction, 1, cg->descent, size / last_size);
     INV_TRY(apply_hessian(cg, task->kind, &curvature));
-    INV_TRY(inv_secants_add(cg->preconditioner, cg->direction, cg->product));
+    INV_TRY(inv_secants_add(cg->preconditioner, cg->direction, cg->product,
+                            cg->model->misfit + cg->model->regularization));
     task->iterations++;
     const double length =
         choose_length(task, size, curvature, find_room(step, cg->direction, task->radius));
@@ -115,9 +123,10 @@ InvStatus inv_newton_cg_solve(InvNewtonCg *cg, const InvVector *b, InvCgTask *ta
     task->change += length * (length * curvature / 2 - size);
     if (task->truncated) break;
     INV_TRY(advance_residual(cg, task->iterations - 1, size, length));
-    if (inv_vector_norm(cg->residual) <= enough) break;
+    if (enough > 0 && inv_vector_norm(cg->residual) <= enough) break;
     last_size = size;
     INV_TRY(precondition(cg, &size));
+    task->utmost_fall = fabs(size) / 2 - task->change;
     if (drop_if_indefinite(cg, size)) task->truncated = true;
   }
   return INV_SUCCESS;

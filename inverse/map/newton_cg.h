@@ -18,10 +18,13 @@ typedef struct {
   double enough;  // a fall of the residual's plain norm that ends it too
   bool recycle;   // whether the Hessian is still near those of the earlier solves
   double radius;  // of a trust region in the norm of R, or infinity
+  double
+      threshold; // if positive, it ends once the model's whole fall is known to be above or below
 
   bool truncated; // by negative curvature, the radius, the iteration limit or a bad preconditioner
   int iterations;
-  double change; // of the cost's quadratic model
+  double change;      // of the cost's quadratic model
+  double utmost_fall; // of that model, if the preconditioner is above the Hessian's inverse
 } InvCgTask;
 
 InvStatus inv_newton_cg_create(InvPool *pool, InvModel *model, InvSecants *preconditioner,

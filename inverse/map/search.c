@@ -3,11 +3,8 @@
 #include <math.h>
 
 #include "map/coarse.h"
-
-enum { MAX_TRIALS = 30 };
-static const double ARMIJO = 1e-4;
-// A change of the cost below this part of it may be the solves' error.
-static const double COST_RESOLUTION = 1e-8;
+#include "map/stall.h"
+#include "map/trial.h"
 
 // After a step that took more than these parts off the cost, the full Hessian is seldom positive,
 // and what the last CG learnt of it misleads.
@@ -23,7 +20,12 @@ static void take_costs(InvSearch *search) {
 InvStatus inv_search_start(InvPool *pool, InvModel *model, InvSearch *search) {
   const InvLayout *layout = model->forward.parameter;
   const InvMapSettings *settings = &model->settings.map;
-  *search = (InvSearch){.pool = pool, .model = model, .settings = settings, .decrement = INFINITY};
+  *search = (InvSearch){.pool = pool,
+                        .model = model,
+                        .settings = settings,
+                        .boldness = 1,
+                        .relaxation = 1,
+                        .promise = INFINITY};
   InvVector **vectors[] = {&search->point, &search->gradient, &search->trial,
                            &search->trial_gradient};
   for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
@@ -42,61 +44,29 @@ InvStatus inv_search_start(InvPool *pool, InvModel *model, InvSearch *search) {
   return INV_SUCCESS;
 }
 
-// Where the costs are too close to tell, the trapezoidal rule on the slopes gives their difference.
-static InvStatus measure_change(InvSearch *search, double slope, double *change) {
-  InvModel *model = search->model;
-  const double resolution = COST_RESOLUTION * search->current.cost;
-  inv_vector_copy(search->trial, 1, search->point);
-  inv_vector_axpy(search->trial, 1, search->step.primal);
-  INV_TRY(inv_model_move(model, search->trial));
-  INV_TRY(inv_model_update_regularization(model));
-  const double difference = model->misfit + model->regularization - search->current.cost;
-  const bool unresolved = fabs(difference) < resolution && fabs(slope) < resolution;
-  if (difference < 0 || unresolved) INV_TRY(inv_model_sum_gradient(model, search->trial_gradient));
-  *change = difference;
-  if (unresolved)
-    *change = (slope + inv_vector_dot(search->trial_gradient, search->step.primal)) / 2;
+InvStatus inv_search_renew_noise(InvSearch *search) {
+  INV_TRY(inv_model_renew_noise(search->model));
+  INV_TRY(inv_model_sum_gradient(search->model, search->gradient));
+  take_costs(search);
+  search->promise = INFINITY;
+  search->settled = false;
   return INV_SUCCESS;
 }
 
-// The change of the cost over the step: infinite where the model has no solution. If it is
-// negative, the trial's gradient is set.
-static InvStatus try_step(InvSearch *search, double slope, double *change) {
-  InvContext *context = search->model->context;
-  *change = INFINITY;
-  const InvStatus status = inv_agree(context, measure_change(search, slope, change));
-  if (status != INV_ERROR_NOT_CONVERGED) return status;
-  inv_log(context, INV_LOG_DETAIL, "shortening the step: %s", inv_context_error(context));
+double inv_search_negligible_fall(const InvSearch *search) {
+  const double distance = fmin(search->settings->accuracy, 0.01);
+  return distance * distance / 2;
+}
+
+InvStatus inv_search_run_cg(InvSearch *search, const InvVector *b, InvCgTask *task) {
+  INV_TRY(inv_newton_cg_solve(search->cg, b, task, search->step));
+  search->step_cg_iterations += task->iterations;
+  search->cg_iterations += task->iterations;
   return INV_SUCCESS;
 }
 
-static InvStatus give_up(const InvSearch *search) {
-  return INV_FAIL(search->model->context, INV_ERROR_NOT_CONVERGED,
-                  "the search found no lower cost in %d trials, with the gradient at %.2g of its "
-                  "first norm; the cost may not be smooth there, or rel_tolerance may lie below "
-                  "the solves' accuracy",
-                  MAX_TRIALS, search->current.gradient_norm / search->initial.gradient_norm);
-}
-
-static double step_size(const InvSearch *search) {
-  return sqrt(inv_vector_dot(search->step.primal, search->step.dual));
-}
-
-// Backtracks from at most this part of the step until Armijo's condition holds.
-static InvStatus search_line(InvSearch *search, double longest) {
-  double slope = inv_vector_dot(search->gradient, search->step.primal), change;
-  // A parabola with this slope and no negative values has its minimum no farther.
-  double factor = fmin(longest, 2 * search->current.cost / -slope);
-  search->length = 1;
-  for (int trial = 0; slope < 0 && trial < MAX_TRIALS; trial++) {
-    inv_pair_axpby(search->step, factor, search->step, 0);
-    search->length *= factor;
-    slope *= factor;
-    INV_TRY(try_step(search, slope, &change));
-    if (change <= ARMIJO * slope) return INV_SUCCESS;
-    factor = fmin(0.5, fmax(isfinite(change) ? 0.1 : 0.25, slope / (2 * (slope - change))));
-  }
-  return give_up(search);
+static double find_slope(const InvSearch *search) {
+  return inv_vector_dot(search->gradient, search->step.primal);
 }
 
 static InvStatus solve_newton(InvSearch *search, const InvVector *b, InvCgTask *task) {
@@ -110,50 +80,63 @@ static InvStatus solve_newton(InvSearch *search, const InvVector *b, InvCgTask *
   // Eisenstat and Walker's forcing, but no more than the last step needs.
   task->forcing = fmin(0.25, sqrt(progress));
   task->enough = fmin(0.05, 0.3 * settings->rel_tolerance / progress);
-  INV_TRY(inv_newton_cg_solve(search->cg, b, task, search->step));
-  search->step_cg_iterations += task->iterations;
-  search->cg_iterations += task->iterations;
-  search->decrement = task->truncated ? INFINITY : -task->change;
+  // Once the gradient's norm is met, what is left lies in directions that it hardly sees.
+  if (progress <= settings->rel_tolerance) {
+    task->forcing = 0.01;
+    task->enough = 0;
+  }
+  INV_TRY(inv_search_run_cg(search, b, task));
+  search->promise = task->truncated ? INFINITY : -task->change;
   return INV_SUCCESS;
 }
 
-static InvStatus step_by_newton(InvSearch *search, const InvVector *b) {
+static InvStatus step_by_newton(InvSearch *search, const InvVector *b, bool *taken) {
   INV_TRY(solve_newton(search, b, &(InvCgTask){.radius = INFINITY}));
-  return search_line(search, 1);
+  return inv_trial_backtrack(search, find_slope(search), 1, 0, taken);
 }
 
-static InvStatus step_in_trust_region(InvSearch *search, const InvVector *b) {
-  search->length = 1;
-  for (int trial = 0; trial < MAX_TRIALS; trial++) {
+static InvStatus step_in_trust_region(InvSearch *search, const InvVector *b, bool *taken) {
+  const double first_radius = search->radius;
+  double gain = INFINITY;
+  for (int trial = 0; !*taken && !inv_trial_is_futile(search, trial, gain); trial++) {
     InvCgTask task = {.radius = search->radius};
-    double change;
+    double part, change;
     if (trial) INV_TRY(inv_model_move(search->model, search->point));
     INV_TRY(solve_newton(search, b, &task));
-    INV_TRY(try_step(search, inv_vector_dot(search->gradient, search->step.primal), &change));
-    const double agreement = change / task.change;
-    const double size = step_size(search);
+    INV_TRY(inv_trial_damp(search, &part));
+    const double slope = find_slope(search);
+    inv_pair_axpby(search->step, part, search->step, 0);
+    search->length = part;
+    gain = -part * (slope + part * (task.change - slope));
+    INV_TRY(inv_trial_measure(search, part * slope, &change));
+    const double agreement = -change / gain, size = inv_pair_norm(search->step);
+    inv_trial_learn(search, agreement);
     if (agreement > 0.75) search->radius = fmax(search->radius, 2 * size);
     if (!(agreement > 0.25)) search->radius = size / 4;
     // The first radius is only a bound, and a trial that far away would be a wasted solve.
     search->radius = fmin(search->radius, 16 * size);
-    if (agreement > ARMIJO) return INV_SUCCESS;
+    *taken = change < 0 && agreement > INV_ARMIJO;
   }
-  return give_up(search);
+  if (!*taken) search->radius = first_radius;
+  return INV_SUCCESS;
 }
 
-static InvStatus step_by_lbfgs(InvSearch *search, const InvVector *b) {
+static InvStatus step_by_lbfgs(InvSearch *search, const InvVector *b, bool *taken) {
   InvVector *change = search->trial;
+  inv_secants_commit(search->secants, search->settings->lbfgs_memory);
   INV_TRY(inv_secants_apply(search->secants, b, search->step));
   if (!(inv_vector_dot(b, search->step.primal) > 0) && inv_secants_forget(search->secants))
     INV_TRY(inv_secants_apply(search->secants, b, search->step));
-  search->decrement = inv_vector_dot(b, search->step.primal) / 2;
+  const double slope = find_slope(search);
+  search->promise = -slope / 2;
   // Along a direction that no secant knows yet, the step is far too long to be worth a solve.
-  const double room = fmin(1, search->radius / step_size(search));
-  INV_TRY(search_line(search, room));
-  search->radius = fmax(search->iterations ? search->radius : 0, 4 * step_size(search));
+  const double room = fmin(1, search->radius / inv_pair_norm(search->step));
+  INV_TRY(inv_trial_backtrack(search, slope, room, 0, taken));
+  if (!*taken) return INV_SUCCESS;
+  search->radius = fmax(search->iterations ? search->radius : 0, 4 * inv_pair_norm(search->step));
   inv_vector_copy(change, 1, search->trial_gradient);
   inv_vector_axpy(change, -1, search->gradient);
-  INV_TRY(inv_secants_add(search->secants, search->step, change));
+  INV_TRY(inv_secants_add(search->secants, search->step, change, search->current.cost));
   inv_secants_commit(search->secants, search->settings->lbfgs_memory);
   return INV_SUCCESS;
 }
@@ -164,7 +147,7 @@ static InvStatus step_from_coarser_mesh(InvSearch *search, bool *taken) {
   double change = INFINITY;
   INV_TRY(inv_coarse_propose(search, &proposed));
   if (!proposed) return INV_SUCCESS;
-  INV_TRY(try_step(search, inv_vector_dot(search->gradient, search->step.primal), &change));
+  INV_TRY(inv_trial_measure(search, find_slope(search), &change));
   search->length = 1;
   search->has_coarse_start = *taken = change < 0;
   if (*taken) return INV_SUCCESS;
@@ -172,21 +155,36 @@ static InvStatus step_from_coarser_mesh(InvSearch *search, bool *taken) {
   return inv_model_move(search->model, search->point);
 }
 
+// The slopes have shown a fall, so what the new cost has above the old one is rounding.
+static void remove_rounding(InvCosts *costs, double before) {
+  if (costs->cost <= before) return;
+  costs->misfit *= before / costs->cost;
+  costs->regularization *= before / costs->cost;
+  costs->cost = before;
+}
+
 InvStatus inv_search_step(InvSearch *search, InvVector *b) {
-  static InvStatus (*const METHODS[])(InvSearch *, const InvVector *) = {
+  static InvStatus (*const METHODS[])(InvSearch *, const InvVector *, bool *) = {
       [INV_MAP_NEWTON] = step_by_newton,
       [INV_MAP_TRUST_REGION] = step_in_trust_region,
       [INV_MAP_LBFGS] = step_by_lbfgs,
   };
   search->step_cg_iterations = 0;
-  search->decrement = INFINITY;
+  search->promise = INFINITY;
   bool coarse = false;
-  if (!search->iterations) INV_TRY(step_from_coarser_mesh(search, &coarse));
-  if (!coarse) INV_TRY(METHODS[search->settings->method](search, b));
+  if (!search->iterations && !search->stalled) INV_TRY(step_from_coarser_mesh(search, &coarse));
+  bool taken = coarse;
+  if (!taken && !search->stalled) INV_TRY(METHODS[search->settings->method](search, b, &taken));
+  if (!taken) INV_TRY(inv_stall_resolve(search));
+  if (search->settled) {
+    inv_vector_zero(b);
+    return INV_SUCCESS;
+  }
   inv_vector_copy(b, 1, search->step.primal);
   inv_vector_copy(search->gradient, 1, search->trial_gradient);
   const double before = search->current.cost;
   take_costs(search);
+  remove_rounding(&search->current, before);
   search->fall = coarse ? 0 : 1 - search->current.cost / before;
   search->iterations++;
   return INV_SUCCESS;

@@ -15,6 +15,7 @@ struct InvSecants {
   int capacity, count, committed;
   InvVector **vectors[PARTS]; // oldest first; they are made as they are needed
   double *products;           // row j has step i . change j, for i < j
+  double *costs;              // where each was learnt
   double *weights, *returns;
 
   InvSecants *coarser; // or null
@@ -33,12 +34,17 @@ void inv_pair_axpby(InvPair y, double a, InvPair x, double b) {
   inv_vector_axpby(y.dual, a, x.dual, b);
 }
 
+double inv_pair_norm(InvPair x) {
+  return sqrt(inv_vector_dot(x.primal, x.dual));
+}
+
 InvStatus inv_secants_create(InvPool *pool, InvPrior *prior, double tolerance, int capacity,
                              InvSecants **secants) {
   INV_TRY(INV_NEW(pool, 1, secants));
   InvSecants *new = *secants;
   *new = (InvSecants){pool, prior, tolerance, .capacity = capacity};
   for (int part = 0; part < PARTS; part++) INV_TRY(INV_NEW(pool, capacity, &new->vectors[part]));
+  INV_TRY(INV_NEW(pool, capacity, &new->costs));
   INV_TRY(INV_NEW(pool, capacity, &new->weights));
   INV_TRY(INV_NEW(pool, capacity, &new->returns));
   return INV_NEW(pool, (int64_t)capacity * capacity, &new->products);
@@ -48,7 +54,7 @@ static double *products_of(const InvSecants *secants, int change) {
   return secants->products + (int64_t)change * secants->capacity;
 }
 
-InvStatus inv_secants_add(InvSecants *secants, InvPair step, const InvVector *change) {
+InvStatus inv_secants_add(InvSecants *secants, InvPair step, const InvVector *change, double cost) {
   const int next = secants->count;
   if (next == secants->capacity) return INV_SUCCESS;
   const double curvature = inv_vector_dot(step.primal, change);
@@ -65,7 +71,7 @@ InvStatus inv_secants_add(InvSecants *secants, InvPair step, const InvVector *ch
   }
   inv_vector_dot_many(secants->vectors[CHANGE][next], next, secants->vectors[STEP],
                       products_of(secants, next));
-  secants->count++;
+  secants->costs[secants->count++] = cost;
   return INV_SUCCESS;
 }
 
@@ -76,6 +82,7 @@ static void drop_oldest(InvSecants *secants) {
     for (int i = 0; i < left; i++) vectors[i] = vectors[i + 1];
     vectors[left] = oldest;
   }
+  memmove(secants->costs, secants->costs + 1, sizeof(double) * left);
   for (int j = 0; j < left; j++)
     memcpy(products_of(secants, j), products_of(secants, j + 1) + 1, sizeof(double) * j);
 }
@@ -84,6 +91,13 @@ void inv_secants_commit(InvSecants *secants, int kept) {
   if (!kept) secants->count = 0;
   while (secants->count > kept) drop_oldest(secants);
   secants->committed = secants->count;
+}
+
+bool inv_secants_drop_above(InvSecants *secants, double cost) {
+  int stale = 0;
+  while (stale < secants->count && secants->costs[stale] > cost) stale++;
+  if (stale) inv_secants_commit(secants, secants->count - stale);
+  return (secants->coarser && inv_secants_drop_above(secants->coarser, cost)) || stale;
 }
 
 bool inv_secants_are_full(const InvSecants *secants) {

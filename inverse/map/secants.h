@@ -13,6 +13,8 @@ typedef struct {
 InvStatus inv_pair_create(InvPool *pool, const InvLayout *layout, InvPair *pair);
 // y = a x + b y
 void inv_pair_axpby(InvPair y, double a, InvPair x, double b);
+// The norm in R.
+double inv_pair_norm(InvPair x);
 
 typedef struct InvSecants InvSecants;
 
@@ -21,8 +23,12 @@ InvStatus inv_secants_create(InvPool *pool, InvPrior *prior, double tolerance, i
                              InvSecants **secants);
 // Learns that the Hessian takes `step` to `change`, unless that is no positive curvature or there
 // is no room. The approximation stays as it is until a commit, which keeps the newest `kept`.
-InvStatus inv_secants_add(InvSecants *secants, InvPair step, const InvVector *change);
+// `cost` is that of the point where it holds.
+InvStatus inv_secants_add(InvSecants *secants, InvPair step, const InvVector *change, double cost);
 void inv_secants_commit(InvSecants *secants, int kept);
+// Drops the oldest while they were learnt above this cost, on the coarser meshes too. Returns
+// whether there were any.
+bool inv_secants_drop_above(InvSecants *secants, double cost);
 bool inv_secants_are_full(const InvSecants *secants);
 // Builds on the approximation of the next coarser mesh, in that mesh's part of the space, until it
 // is forgotten. Both are borrowed.

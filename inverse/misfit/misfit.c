@@ -186,19 +186,55 @@ InvStatus inv_misfit_value(InvMisfit *misfit, double *value) {
   return inv_all_reduce(misfit->pde->context, INV_REAL64, 1, INV_SUM, value);
 }
 
-InvStatus inv_misfit_get_predicted(InvMisfit *misfit, const InvObservations *table,
-                                   double *values) {
+// Gives every rank the whole of a column, of which `share` has a rank's own rows.
+static InvStatus collect(InvMisfit *misfit, const InvObservations *table,
+                         const double *(*share)(const InvReadings *), double *values) {
   if (!table || (table->rows && inv_misfit_find_table(misfit, table) < 0))
     return INV_FAIL(misfit->pde->context, INV_ERROR_INPUT, "expected observations of this model");
   for (int64_t r = 0; r < table->rows; r++) values[r] = 0;
   for (int i = 0; i < misfit->count; i++) {
     const InvReadings *readings = misfit->readings[i];
-    const int32_t rows = readings->stations.row_count;
     if (readings->table != table) continue;
-    for (int32_t r = 0; r < rows; r++)
-      values[readings->stations.rows[r].row] = readings->host_results[rows + r];
+    for (int32_t r = 0; r < readings->stations.row_count; r++)
+      values[readings->stations.rows[r].row] = share(readings)[r];
   }
   return inv_all_reduce(table->context, INV_REAL64, table->rows, INV_SUM, values);
+}
+
+static const double *predictions_of(const InvReadings *readings) {
+  return readings->host_results + readings->stations.row_count;
+}
+
+static const double *noise_of(const InvReadings *readings) {
+  return readings->std;
+}
+
+InvStatus inv_misfit_get_predicted(InvMisfit *misfit, const InvObservations *table,
+                                   double *values) {
+  return collect(misfit, table, predictions_of, values);
+}
+
+InvStatus inv_misfit_get_noise(InvMisfit *misfit, const InvObservations *table, double *std) {
+  if (table && !inv_table_column(table, "value"))
+    return INV_FAIL(table->context, INV_ERROR_INPUT, "a table without values is not in the cost");
+  return collect(misfit, table, noise_of, std);
+}
+
+static bool has_relative_noise(const InvReadings *readings) {
+  return readings->has_data && readings->table->relative_noise > 0;
+}
+
+bool inv_misfit_has_relative_noise(const InvMisfit *misfit) {
+  for (int i = 0; i < misfit->count; i++)
+    if (has_relative_noise(misfit->readings[i])) return true;
+  return false;
+}
+
+InvStatus inv_misfit_renew_noise(InvMisfit *misfit) {
+  for (int i = 0; i < misfit->count; i++)
+    if (has_relative_noise(misfit->readings[i]))
+      INV_TRY(inv_readings_renew_noise(misfit->readings[i]));
+  return INV_SUCCESS;
 }
 
 static bool has_derivatives(const InvReadings *readings) {

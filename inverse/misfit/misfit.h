@@ -24,6 +24,10 @@ int inv_misfit_find_table(const InvMisfit *misfit, const InvObservations *table)
 InvVisitor inv_misfit_start(InvMisfit *misfit, const InvVector *parameter);
 InvStatus inv_misfit_value(InvMisfit *misfit, double *value);
 InvStatus inv_misfit_get_predicted(InvMisfit *misfit, const InvObservations *table, double *values);
+// Not collective, these two. The second takes that noise of the predictions of the last value.
+bool inv_misfit_has_relative_noise(const InvMisfit *misfit);
+InvStatus inv_misfit_renew_noise(InvMisfit *misfit);
+InvStatus inv_misfit_get_noise(InvMisfit *misfit, const InvObservations *table, double *std);
 // Adds the derivative by the parameter to `result`, and returns those by the states.
 InvSource inv_misfit_differentiate(InvMisfit *misfit, InvVector *result);
 

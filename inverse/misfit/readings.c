@@ -162,7 +162,38 @@ static InvStatus fill_columns(const Builder *builder, InvReadings *readings) {
     }
     inv_copy_to_device(table->context, readings->inputs + v * rows, values,
                        (size_t)rows * sizeof *values);
+    const InvVariable variable = builder->variables[v];
+    if (variable.slot == INV_SLOT_COLUMN && variable.component == COLUMN_WEIGHT)
+      readings->weights = readings->inputs + v * rows;
   }
+  if (!readings->has_data) return INV_SUCCESS;
+  const double *data = inv_table_column(table, "value");
+  INV_TRY(INV_NEW(builder->pool, rows, &readings->std));
+  for (int64_t r = 0; r < rows; r++) {
+    const int64_t row = readings->stations.rows[r].row;
+    readings->std[r] = inv_table_std(table, row, data[row]);
+  }
+  return INV_SUCCESS;
+}
+
+InvStatus inv_readings_renew_noise(InvReadings *readings) {
+  const InvObservations *table = readings->table;
+  const int32_t rows = readings->stations.row_count;
+  double *weights = readings->host_results;
+  const double *predicted = readings->host_results + rows;
+  for (int32_t r = 0; r < rows; r++) {
+    const int64_t row = readings->stations.rows[r].row;
+    weights[r] = 1 / inv_table_std(table, row, predicted[r]);
+    if (!isfinite(weights[r] * weights[r]))
+      return inv_table_blame(table, row,
+                             INV_FAIL(table->context, INV_ERROR_INPUT,
+                                      "the prediction of '%s' is %g, which leaves relative_noise "
+                                      "no noise at all; give noise_std too",
+                                      table->of, predicted[r]));
+  }
+  for (int32_t r = 0; r < rows; r++) readings->std[r] = 1 / weights[r];
+  if (rows)
+    inv_copy_to_device(table->context, readings->weights, weights, (size_t)rows * sizeof *weights);
   return INV_SUCCESS;
 }
 

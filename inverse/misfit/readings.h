@@ -26,10 +26,16 @@ typedef struct {
   InvPointwise *vary[2];       // to the variations: in full, or by Gauss-Newton
   double *results;             // on the device: the rows' errors over their std, then predictions
   double *host_results;
+  double *std;     // of each row, as the cost has it; null without data
+  double *weights; // among the inputs: 1 / std
 } InvReadings;
 
 // Collective. The rows are borrowed, and their instants are set.
 InvStatus inv_readings_create(InvPool *pool, InvPde *pde, const InvObservations *table,
                               int64_t row_count, const InvRow *rows, InvReadings *readings);
+
+// Not collective. Takes the relative part of the noise of the predictions in `host_results`, whose
+// errors it overwrites.
+InvStatus inv_readings_renew_noise(InvReadings *readings);
 
 #endif

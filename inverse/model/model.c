@@ -19,6 +19,10 @@ static InvStatus new_vector(InvModel *model, InvVector **vector) {
   return inv_vector_new(model->pool, model->forward.parameter, INV_DOUBLE, vector);
 }
 
+static void leave_prior(void *prior) {
+  ((InvPrior *)prior)->models--;
+}
+
 static InvStatus set_up(InvModel *model) {
   InvPrior *prior = model->prior;
   INV_TRY(inv_pool_keep(model->pool, model->pde->pool));
@@ -28,6 +32,8 @@ static InvStatus set_up(InvModel *model) {
     if (prior->pde != model->pde)
       return INV_FAIL(model->context, INV_ERROR_INPUT, "the prior belongs to another PDE");
     INV_TRY(inv_pool_keep(model->pool, prior->pool));
+    prior->models++;
+    INV_TRY(inv_pool_defer(model->pool, leave_prior, prior));
     INV_TRY(inv_prior_close(prior));
     if (prior->logarithmic) INV_TRY(new_vector(model, &model->slope));
   }
@@ -55,6 +61,7 @@ static InvStatus create(InvPde *pde, InvPrior *prior, InvPool **pool, InvModel *
   (*model)->settings = (InvModelSettings){.tolerance = 1e-12,
                                           .incremental_tolerance = 1e-6,
                                           .map = {.rel_tolerance = 1e-6,
+                                                  .accuracy = 0.01,
                                                   .abs_tolerance = -1,
                                                   .max_iterations = -1,
                                                   .max_cg_iterations = 500,
@@ -96,6 +103,7 @@ static const InvSetting SETTINGS[] = {
     SETTING("time.memory", NUMBER, memory, 0, INFINITY),
     {"map.method", INV_SETTING_CHOICE, offsetof(InvModelSettings, map.method), 0, 0, METHODS},
     SETTING("map.rel_tolerance", NUMBER, map.rel_tolerance, 0, 1),
+    SETTING("map.accuracy", NUMBER, map.accuracy, 1e-12, INFINITY),
     SETTING("map.abs_tolerance", NUMBER, map.abs_tolerance, 0, INFINITY),
     SETTING("map.max_iterations", INTEGER, map.max_iterations, 0, INT_MAX - 1),
     SETTING("map.max_cg_iterations", INTEGER, map.max_cg_iterations, 1, 100000),
@@ -105,6 +113,7 @@ static const InvSetting SETTINGS[] = {
     SETTING("map.coarse_dofs", INTEGER, map.coarse_dofs, 0, INT_MAX),
     SETTING("map.first_iteration", INTEGER, map.first_iteration, 0, INT_MAX - 1),
     SETTING("map.first_gradient_norm", NUMBER, map.first_gradient_norm, 0, INFINITY),
+    SETTING("map.first_unitless_norm", NUMBER, map.first_unitless_norm, 0, INFINITY),
     {0}};
 
 static bool starts_with(const char *text, const char *prefix) {
@@ -130,7 +139,7 @@ static InvStatus set(InvModel *model, const char *name, const char *value) {
     return inv_settings_set(model->context, SETTINGS, &model->settings, name, value);
   name += strlen("solver.");
   INV_TRY(inv_solver_settings_set(model->settings.solver, name, value));
-  if (!model->prior) return INV_SUCCESS;
+  if (!model->prior || model->prior->models > 1) return INV_SUCCESS;
   return inv_solver_settings_set(model->prior->solver_settings, name, value);
 }
 
@@ -207,6 +216,27 @@ InvStatus inv_model_synthesize(InvModel *model, const InvObservations *observati
     if (std) std[row] = deviation;
   }
   return INV_SUCCESS;
+}
+
+static InvStatus renew_noise(InvModel *model) {
+  INV_TRY(inv_model_check_solved(model));
+  if (!inv_misfit_has_relative_noise(model->observations)) return INV_SUCCESS;
+  double before, after;
+  INV_TRY(inv_misfit_value(model->observations, &before));
+  INV_TRY(inv_agree(model->context, inv_misfit_renew_noise(model->observations)));
+  model->has_misfit_gradient = false;
+  model->has_renewed_noise = true;
+  INV_TRY(inv_misfit_value(model->observations, &after));
+  model->misfit = after + (model->misfit - before); // the rest is the application's
+  return INV_SUCCESS;
+}
+
+InvStatus inv_model_renew_noise(InvModel *model) {
+  return inv_agree(model->context, renew_noise(model));
+}
+
+InvStatus inv_model_get_noise(InvModel *model, const InvObservations *observations, double *std) {
+  return inv_agree(model->context, inv_misfit_get_noise(model->observations, observations, std));
 }
 
 InvStatus inv_model_get_cost(InvModel *model, double *misfit, double *regularization) {

@@ -14,13 +14,13 @@ typedef enum { INV_MAP_NEWTON, INV_MAP_TRUST_REGION, INV_MAP_LBFGS } InvMapMetho
 
 typedef struct {
   InvMapMethod method;
-  double rel_tolerance;
+  double rel_tolerance, accuracy;
   double abs_tolerance; // negative for the default
   int max_iterations;   // likewise
   int max_cg_iterations, gauss_newton_iterations, lbfgs_memory, recycled_directions;
   int coarse_dofs;     // the least state on a coarser mesh that is worth a search; 0 for none
-  int first_iteration; // these two are zero unless the search goes on from an earlier one
-  double first_gradient_norm;
+  int first_iteration; // these three are zero unless the search goes on from an earlier one
+  double first_gradient_norm, first_unitless_norm;
   InvMapProgressFunction progress;
   void *user;
 } InvMapSettings;
@@ -42,6 +42,7 @@ struct InvModel {
   InvModelSettings settings;
   InvForward forward;
   InvMisfit *observations;
+  bool has_renewed_noise; // its relative part is of predictions, and no longer of the values
   InvExternalMisfit external;
   InvSweeps *sweeps; // null before the first solve
 
@@ -73,6 +74,8 @@ InvStatus inv_model_sum_gradient(InvModel *model, InvVector *gradient);
 InvStatus inv_model_gradient_norm(InvModel *model, const InvVector *gradient, double tolerance,
                                   double *norm);
 
+// False where the application's misfit has none. Not collective.
+bool inv_model_has_hessian(const InvModel *model);
 // product = H_misfit direction, with solves to `tolerance`.
 InvStatus inv_model_apply_misfit_hessian(InvModel *model, InvHessianKind kind, double tolerance,
                                          const InvVector *direction, InvVector *product);

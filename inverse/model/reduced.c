@@ -119,6 +119,10 @@ InvStatus inv_model_gradient_norm(InvModel *model, const InvVector *gradient, do
   return INV_SUCCESS;
 }
 
+bool inv_model_has_hessian(const InvModel *model) {
+  return !model->external.misfit || model->external.hessian;
+}
+
 InvStatus inv_model_apply_misfit_hessian(InvModel *model, InvHessianKind kind, double tolerance,
                                          const InvVector *direction, InvVector *product) {
   const bool full = kind == INV_HESSIAN_FULL;

@@ -13,6 +13,7 @@ static const double MAX_ERROR = 1e-4, MAX_ASYMMETRY = 1e-7;
 
 typedef struct {
   InvModel *model;
+  bool has_hessian;
   InvVector *centre, *direction, *gradient, *product; // the last is H times the direction
   InvVector *difference, *last_difference;            // of the Hessian's quotients from the product
   double misfit, slope, last_gap;                     // the last is that of the gradient's quotient
@@ -32,16 +33,21 @@ static InvStatus apply_hessian(const Check *check, const InvVector *x, InvVector
 
 static InvStatus examine_centre(Check *check, uint64_t seed) {
   InvModel *model = check->model;
-  InvVector *other = check->difference, *other_product = check->last_difference;
   INV_TRY(inv_model_update_misfit_gradient(model));
   inv_vector_copy(check->centre, 1, model->point);
   inv_vector_copy(check->gradient, 1, model->misfit_gradient);
   INV_TRY(inv_prior_draw(model->prior, seed, 0, model->settings.tolerance, check->direction));
+  check->misfit = model->misfit;
+  check->slope = inv_vector_dot(check->gradient, check->direction);
+  return INV_SUCCESS;
+}
+
+static InvStatus examine_hessian(Check *check, uint64_t seed) {
+  InvModel *model = check->model;
+  InvVector *other = check->difference, *other_product = check->last_difference;
   INV_TRY(inv_prior_draw(model->prior, seed, 1, model->settings.tolerance, other));
   INV_TRY(apply_hessian(check, check->direction, check->product));
   INV_TRY(apply_hessian(check, other, other_product));
-  check->misfit = model->misfit;
-  check->slope = inv_vector_dot(check->gradient, check->direction);
 
   const double there = inv_vector_dot(other, check->product);
   const double back = inv_vector_dot(check->direction, other_product);
@@ -71,9 +77,13 @@ static InvStatus take_step(Check *check, int i) {
   const double gap = (model->misfit - check->misfit) / step - check->slope;
   inv_vector_copy(difference, 1, model->misfit_gradient);
   inv_vector_axpy(difference, -1, check->gradient);
+  if (!check->has_hessian && check->scales[GRADIENT] == 0) // the first quotient gives the curvature
+    check->scales[GRADIENT] =
+        fabs(check->slope) + FIRST_STEP / step * fabs(inv_vector_dot(difference, check->direction));
   inv_vector_axpby(difference, -1, check->product, 1 / step);
   check->errors[GRADIENT][i] = relative(fabs(gap), check->scales[GRADIENT]);
-  check->errors[HESSIAN][i] = relative(inv_vector_norm(difference), check->scales[HESSIAN]);
+  if (check->has_hessian)
+    check->errors[HESSIAN][i] = relative(inv_vector_norm(difference), check->scales[HESSIAN]);
   if (i && !isnan(check->errors[GRADIENT][i - 1])) {
     inv_vector_axpy(check->last_difference, -STEP_RATIO, difference);
     extrapolate(check, GRADIENT, fabs(check->last_gap - STEP_RATIO * gap));
@@ -101,20 +111,24 @@ static double find_slope(const double *errors) {
 
 static InvStatus write_report(const Check *check, InvReport *report) {
   const bool passed = check->extrapolated[GRADIENT] <= MAX_ERROR &&
-                      check->extrapolated[HESSIAN] <= MAX_ERROR &&
-                      check->asymmetry <= MAX_ASYMMETRY;
+                      (!check->has_hessian || (check->extrapolated[HESSIAN] <= MAX_ERROR &&
+                                               check->asymmetry <= MAX_ASYMMETRY));
   INV_TRY(inv_report_set_array(report, "steps", STEPS, check->steps));
   INV_TRY(inv_report_set_array(report, "gradient_errors", STEPS, check->errors[GRADIENT]));
   INV_TRY(inv_report_set_array(report, "hessian_errors", STEPS, check->errors[HESSIAN]));
   INV_TRY(inv_report_set_number(report, "gradient_slope", find_slope(check->errors[GRADIENT])));
-  INV_TRY(inv_report_set_number(report, "hessian_slope", find_slope(check->errors[HESSIAN])));
+  INV_TRY(inv_report_set_number(report, "hessian_slope",
+                                check->has_hessian ? find_slope(check->errors[HESSIAN]) : NAN));
   INV_TRY(inv_report_set_number(report, "asymmetry", check->asymmetry));
   return inv_report_set_number(report, "passed", passed);
 }
 
 static InvStatus verify(InvPool *pool, InvModel *model, const InvVector *parameter, uint64_t seed,
                         InvReport **report) {
-  Check check = {.model = model, .extrapolated = {INFINITY, INFINITY}};
+  Check check = {.model = model,
+                 .has_hessian = inv_model_has_hessian(model),
+                 .extrapolated = {INFINITY, INFINITY},
+                 .asymmetry = NAN};
   InvVector **vectors[] = {&check.centre,  &check.direction,  &check.gradient,
                            &check.product, &check.difference, &check.last_difference};
   INV_TRY(inv_model_check_prior(model));
@@ -122,6 +136,7 @@ static InvStatus verify(InvPool *pool, InvModel *model, const InvVector *paramet
     INV_TRY(inv_vector_new(pool, model->forward.parameter, INV_DOUBLE, vectors[i]));
   INV_TRY(inv_model_move_to_values(model, parameter));
   INV_TRY(examine_centre(&check, seed));
+  if (check.has_hessian) INV_TRY(examine_hessian(&check, seed));
   for (int i = 0; i < STEPS; i++) {
     check.steps[i] = FIRST_STEP / pow(STEP_RATIO, i);
     check.errors[GRADIENT][i] = check.errors[HESSIAN][i] =

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/report.h"
+#include "density/exponents.h"
 #include "exchange/collective.h"
 
 static const double TIGHT_TOLERANCE = 1e-12;
@@ -228,6 +229,51 @@ InvStatus inv_prior_estimate_sizes(InvPrior *prior, InvVector *work, InvVector *
     inv_vector_to_host(sizes, prior->host);
     for (int32_t i = 0; i < part->count; i++) prior->host[part->first + i] = size;
     inv_vector_from_host(sizes, prior->host);
+  }
+  return INV_SUCCESS;
+}
+
+// Sets one entry of each field to 1, the same on any number of ranks, and all others to zero.
+static InvStatus pick_dofs(InvPrior *prior, InvVector *picks) {
+  inv_vector_randomize(picks, 0, 0);
+  inv_vector_to_host(picks, prior->host);
+  for (int b = 0; b < prior->layout->block_count; b++) {
+    const InvPriorPart *part = &prior->parts[b];
+    double *values = prior->host + part->first, largest = -INFINITY;
+    for (int32_t i = 0; i < part->count; i++) largest = fmax(largest, values[i]);
+    INV_TRY(inv_all_reduce(prior->pde->context, INV_REAL64, 1, INV_MAX, &largest));
+    for (int32_t i = 0; i < part->count; i++) values[i] = part->elliptic && values[i] == largest;
+  }
+  inv_vector_from_host(picks, prior->host);
+  return INV_SUCCESS;
+}
+
+// How fast the logarithm of a coefficient moves with a parameter's coordinates; zero if none does.
+static InvStatus find_rate(const InvPrior *prior, int block, double *rate) {
+  const InvPde *pde = prior->pde;
+  *rate = 1;
+  if (is_lognormal(&prior->parts[block])) return INV_SUCCESS;
+  INV_TRY(inv_graph_find_exponent(pde->graph, (InvVariable){INV_SLOT_PARAMETER, block, 0}, rate));
+  return inv_all_reduce(pde->context, INV_REAL64, 1, INV_MAX, rate);
+}
+
+// A field's variance is much the same everywhere, so one dof's stands for all.
+InvStatus inv_prior_invert_scales(InvPrior *prior, InvVector *work, InvVector *inverses) {
+  static const double TOLERANCE = 1e-3, LARGEST_FOR_LOGARITHMS = 1;
+  INV_TRY(pick_dofs(prior, inverses));
+  INV_TRY(inv_prior_apply_covariance(prior, TOLERANCE, inverses, work));
+  inv_vector_multiply(work, inverses, work);
+  inv_vector_copy(inverses, 1, prior->inverse_std);
+  for (int b = 0; b < prior->layout->block_count; b++) {
+    const InvPriorPart *part = &prior->parts[b];
+    double *values = prior->host + part->first, variance = 0, rate;
+    INV_TRY(find_rate(prior, b, &rate));
+    if (part->elliptic) INV_TRY(inv_prior_sum_block(prior, work, b, &variance));
+    inv_vector_to_host(inverses, prior->host);
+    for (int32_t i = 0; i < part->count; i++)
+      values[i] =
+          fmax(part->elliptic ? 1 / sqrt(variance) : values[i], rate / LARGEST_FOR_LOGARITHMS);
+    inv_vector_from_host(inverses, prior->host);
   }
   return INV_SUCCESS;
 }

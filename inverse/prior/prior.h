@@ -20,6 +20,7 @@ struct InvPrior {
   InvPde *pde;
   const InvLayout *layout;
   InvSolverSettings *solver_settings; // for the solvers that are yet to be made
+  int models;                         // that use it; only a lone one may change those settings
   InvPriorPart *parts;                // one for each block of the layout
 
   // These are complete once the prior is closed.
@@ -48,6 +49,10 @@ InvStatus inv_prior_draw(InvPrior *prior, uint64_t seed, uint64_t stream, double
 
 // The order of magnitude of each coordinate, relative to the others. `work` is overwritten.
 InvStatus inv_prior_estimate_sizes(InvPrior *prior, InvVector *work, InvVector *sizes);
+
+// One over a move that is large for each coordinate: about its standard deviation, but no more than
+// changes a coefficient such as exp(m) by a factor of e. `work` is overwritten.
+InvStatus inv_prior_invert_scales(InvPrior *prior, InvVector *work, InvVector *inverses);
 
 // Whether one parameter's coordinates are independent of each other. Not collective.
 bool inv_prior_is_independent(const InvPrior *prior, int block);

@@ -140,6 +140,56 @@ static void the_decrement_ends_a_search_at_round_off(void **state) {
   assert_near(inv_report_number(rough, "cost"), cost, 1e-3);
 }
 
+static InvStatus record_farthest(const InvVector *parameter, double *share, void *farthest) {
+  *share = 0;
+  *(double *)farthest = fmax(*(double *)farthest, inv_vector_max_norm(parameter));
+  return INV_SUCCESS;
+}
+
+static InvStatus add_no_gradient(const InvVector *parameter, InvVector *gradient, void *user) {
+  (void)parameter, (void)gradient, (void)user;
+  return INV_SUCCESS;
+}
+
+static InvStatus add_no_product(const InvVector *parameter, InvHessianKind kind, double tolerance,
+                                const InvVector *direction, InvVector *product, void *user) {
+  (void)kind, (void)tolerance, (void)direction;
+  return add_no_gradient(parameter, product, user);
+}
+
+// The state is a thousand times too small at the start, and the linearization makes up for that
+// with m = -1000, where the truth is -7.
+static void wild_steps_are_damped(void **state) {
+  (void)state;
+  watch_warnings();
+  for (int i = 0; i < 3; i++) {
+    const Problem problem =
+        problem_create((ProblemText){.cells = 8,
+                                     .truth = "-7",
+                                     .prior = "type=bilaplacian;std=50;correlation_length=2",
+                                     .settings = "solver.direct=false"});
+    double farthest = 0;
+    assert_ok(inv_model_set_misfit(problem.model, record_farthest, add_no_gradient, add_no_product,
+                                   &farthest));
+    assert_ok(inv_model_set(problem.model, "map.method", METHODS[i]));
+    assert_ok(inv_model_set(problem.model, "map.max_iterations", "3"));
+    assert_fails(inv_map_solve(problem.model, problem.parameter, NULL), INV_ERROR_NOT_CONVERGED,
+                 "3 steps");
+    assert_true(farthest > 5 && farthest < 10);
+  }
+  assert_false(warned_of("falling back"));
+}
+
+static void a_shared_prior_keeps_its_solver(void **state) {
+  (void)state;
+  const Problem problem = problem_without_data((ProblemText){.settings = "solver.method=direct"});
+  InvModel *other;
+  assert_ok(inv_model_create(problem.pde, problem.prior, &other));
+  model_configure(other, "solver.method=jacobi;solver.fallback=false;solver.max_iterations=1");
+  inv_model_destroy(&other);
+  assert_ok(inv_prior_sample(problem.prior, 1, 0, problem.parameter));
+}
+
 static void misuse_is_refused(void **state) {
   (void)state;
   const Problem problem = problem_create((ProblemText){.rate = "type=lognormal;std=1"});
@@ -161,4 +211,6 @@ INV_TEST_MAIN(cmocka_unit_test(lognormal_posterior_in_closed_form),
               cmocka_unit_test(negative_curvature_and_a_vanishing_gradient),
               cmocka_unit_test(a_search_that_stops_keeps_its_best_point),
               cmocka_unit_test(the_decrement_ends_a_search_at_round_off),
+              cmocka_unit_test(wild_steps_are_damped),
+              cmocka_unit_test(a_shared_prior_keeps_its_solver),
               cmocka_unit_test(misuse_is_refused))

@@ -48,6 +48,12 @@ static void noise_has_an_absolute_and_a_relative_part(void **state) {
       table_create("m", "noise_std=0.1;relative_noise=0.1", 2, "x,y,value", numbers);
   assert_near(misfit_of(&problem, table, predicted), (pow(1 / 0.5, 2) + pow(2 / 0.3, 2)) / 2,
               1e-10);
+  double misfit, std[2];
+  assert_ok(inv_model_renew_noise(problem.model));
+  assert_ok(inv_model_get_noise(problem.model, table, std));
+  assert_ok(inv_model_get_cost(problem.model, &misfit, NULL));
+  for (int r = 0; r < 2; r++) assert_near(std[r], 0.1 + 0.1 * fabs(predicted[r]), 1e-12);
+  assert_near(misfit, (pow(1 / std[0], 2) + pow(2 / std[1], 2)) / 2, 1e-9);
   problem = problem_without_data(RAMP);
   table = table_create("m", "noise_std=7", 2, "x,y,value,std", numbers);
   assert_near(misfit_of(&problem, table, predicted), (pow(1 / 0.3, 2) + pow(2 / 0.8, 2)) / 2,

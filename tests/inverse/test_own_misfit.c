@@ -134,12 +134,29 @@ static void a_search_steps_back_from_where_one_rank_has_no_solution(void **state
   assert_true(solver.refusals > 0);
 }
 
+static InvStatus doubled_gradient(const InvVector *parameter, InvVector *result, void *user) {
+  INV_TRY(gradient(parameter, result, user));
+  inv_vector_copy(result, 2, result);
+  return INV_SUCCESS;
+}
+
 static void each_method_needs_only_the_derivatives_that_it_uses(void **state) {
   (void)state;
   Solver solver;
   Problem problem = declare(&solver, false);
   assert_ok(inv_model_set_misfit(problem.model, misfit, gradient, NULL, &solver));
   assert_fails(inv_map_solve(problem.model, problem.parameter, NULL), INV_ERROR_INPUT, "Hessian");
+  InvReport *check;
+  for (int wrong = 1; wrong >= 0; wrong--) {
+    Solver other;
+    const Problem checked = declare(&other, false);
+    assert_ok(inv_model_set_misfit(checked.model, misfit, wrong ? doubled_gradient : gradient, NULL,
+                                   &other));
+    assert_ok(inv_model_verify(checked.model, checked.parameter, 1, &check));
+    assert_near(inv_report_number(keep_report(check), "passed"), !wrong, 0);
+  }
+  assert_near(inv_report_number(check, "gradient_slope"), 1, 0.05);
+  assert_true(isnan(inv_report_number(check, "hessian_slope")));
   model_configure(problem.model, "map.method=lbfgs");
   check_map(&problem, &solver);
 

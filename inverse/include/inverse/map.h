@@ -3,6 +3,9 @@
 /// Its settings, through `inv_model_set`:
 /// - `map.method`: `newton` (with a line search; the default), `trust-region` or `lbfgs`.
 /// - `map.rel_tolerance` (1e-6): of the gradient's norm, against that at the start.
+/// - `map.accuracy` (0.01): the distance that may be left, in posterior standard deviations. A
+/// search
+///   must meet both, or this alone where rounding or a kink stops it.
 /// - `map.abs_tolerance` (1e-15 times the cost): the least fall of the cost that is worth a step.
 /// - `map.max_iterations` (100; 1000 for `lbfgs`) and `map.max_cg_iterations` (500, in one step).
 /// - `map.gauss_newton_iterations` (5): the least steps before the full Hessian takes over, which
@@ -12,8 +15,9 @@
 /// - `map.coarse_dofs` (4000): the first step comes from a search on the next coarser mesh of a box
 ///   or a refined mesh, if its state has at least this many dofs. Zero switches that off.
 /// - `map.lbfgs_memory` (50): the pairs of vectors that are kept.
-/// - `map.first_gradient_norm` and `map.first_iteration` (0): to go on with an earlier search, the
-///   norm at its start and the steps that it took.
+/// - `map.first_gradient_norm`, `map.first_unitless_norm` and `map.first_iteration` (0): to go on
+/// with
+///   an earlier search, the norms at its start and the steps that it took.
 #ifndef INVERSE_MAP_H
 #define INVERSE_MAP_H
 
@@ -31,12 +35,18 @@ typedef int (*InvMapProgressFunction)(const InvReport *report, const InvVector *
 INV_API void inv_map_set_progress(InvModel *model, InvMapProgressFunction progress, void *user);
 
 /// Collective, over all the groups of an ensemble. Searches from `parameter`, and leaves it and the
-/// model at the best point found.
+/// model at the best point found. Relative noise is then that of the predictions there.
 ///
 /// `report` may be null. It is made whenever the start could be evaluated, even if the search then
 /// fails, and has `converged` (0 or 1), `cost`, `misfit`, `regularization`, `gradient_norm`, the
-/// same four after `initial.`, `newton_iterations` and `cg_iterations`.
+/// same four after `initial.`, `initial.unitless_norm` (the gradient's in R^-1, or 0 for a lone
+/// parameter), `newton_iterations`, `cg_iterations` and `noise_renewals`.
 INV_API InvStatus inv_map_solve(InvModel *model, InvVector *parameter, InvReport **report);
+
+/// Collective. What a search would find at the model's point, which stays as it is: `cost`,
+/// `misfit`, `regularization`, `gradient_norm`, `unitless_norm`, and `accurate` (0 or 1), which
+/// says that less than `map.accuracy` is left to go.
+INV_API InvStatus inv_map_examine(InvModel *model, InvReport **report);
 
 INV_END_C
 #endif

@@ -23,6 +23,7 @@ INV_API void inv_model_destroy(InvModel **model);
 /// - `solver.*`, before the first solve. Among them are `solver.tolerance` (1e-12), of the forward
 ///   and adjoint solves, and `solver.incremental_tolerance` (1e-6), of those inside a search's CG.
 ///   `solver.hessian_memory` is the bytes that stored second derivatives may take on all ranks.
+///   The prior's solves follow `solver.*` too, except what is set while another model shares it.
 /// - `time.memory`, before the first solve: the bytes that trajectories may take on all ranks
 ///   together. Beyond that the sweeps recompute from checkpoints.
 /// - `map.*`: see inverse/map.h.
@@ -51,6 +52,14 @@ INV_API InvStatus inv_model_get_predicted(InvModel *model, const InvObservations
 INV_API InvStatus inv_model_synthesize(InvModel *model, const InvObservations *observations,
                                        uint64_t seed, double *values, double *std);
 
+/// Takes the relative part of the noise of the present predictions, as a search does by itself. The
+/// cost keeps these weights at every parameter until the next renewal; before the first, the
+/// readings' values stand in for the predictions.
+INV_API InvStatus inv_model_renew_noise(InvModel *model);
+/// The standard deviation that the cost gives each row of a table with values, on every rank.
+INV_API InvStatus inv_model_get_noise(InvModel *model, const InvObservations *observations,
+                                      double *std);
+
 /// The cost's two parts. Either may be null.
 INV_API InvStatus inv_model_get_cost(InvModel *model, double *misfit, double *regularization);
 /// The derivative of the cost by the dofs, and its norm sqrt(g' M^-1 g). Either may be null.
@@ -62,7 +71,8 @@ INV_API InvStatus inv_model_apply_hessian(InvModel *model, InvHessianKind kind,
 /// Holds the misfit's derivatives at `parameter` against forward differences along a prior sample.
 /// The report has the arrays `steps`, `gradient_errors` and `hessian_errors` (relative), and the
 /// numbers `gradient_slope`, `hessian_slope` (1 if exact; NaN where the error is round-off at every
-/// step), `asymmetry` and `passed` (0 or 1).
+/// step), `asymmetry` and `passed` (0 or 1). Where the application's misfit has no Hessian, the
+/// gradient alone is checked, and the Hessian's entries are NaN.
 INV_API InvStatus inv_model_verify(InvModel *model, const InvVector *parameter, uint64_t seed,
                                    InvReport **report);
 

@@ -19,7 +19,7 @@ INV_API void inv_observations_destroy(InvObservations **observations);
 
 /// The settings:
 /// - `noise_std` and `relative_noise`: a reading's standard deviation is `noise_std` plus
-///   `relative_noise` times the magnitude of its value.
+///   `relative_noise` times the magnitude of its prediction: see `inv_model_renew_noise`.
 /// - `experiment`: the name of the one that every row belongs to.
 /// - `points`: names such as "M, N" for readings that combine several points. `of` then reads the
 ///   fields as `at(u, M)`, and the columns `M_x`, `M_y`, ... replace `x`, `y` and `z`.

@@ -1,0 +1,98 @@
+#include "map/trial.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { FEW_TRIALS = 5, MAX_TRIALS = 30 };
+// A change of the cost below the first part of it may be the solves' error. The second is what
+// rounding may add to the cost of a step that lowers it.
+static const double COST_RESOLUTION = 1e-8, COST_ROUNDING = 1e-10;
+static const double WOLFE = 0.9;
+// Of a trial, in each coordinate's scale. Data seldom ask for more at once; a linearization does.
+static const double REACH = 3;
+
+// Where the costs are too close to tell, the trapezoidal rule on the slopes gives their difference.
+// It overrules a rise only if the slope has flattened, which on the way up a kink it has not.
+static InvStatus measure_change(InvSearch *search, double slope, double *change) {
+  InvModel *model = search->model;
+  const double cost = search->current.cost, resolution = COST_RESOLUTION * cost;
+  inv_vector_copy(search->trial, 1, search->point);
+  inv_vector_axpy(search->trial, 1, search->step.primal);
+  INV_TRY(inv_model_move(model, search->trial));
+  INV_TRY(inv_model_update_regularization(model));
+  const double difference = model->misfit + model->regularization - cost;
+  const bool unresolved =
+      difference > -resolution && difference <= COST_ROUNDING * cost && fabs(slope) < resolution;
+  if (difference < 0 || unresolved) INV_TRY(inv_model_sum_gradient(model, search->trial_gradient));
+  *change = difference;
+  if (!unresolved) return INV_SUCCESS;
+  const double last_slope = inv_vector_dot(search->trial_gradient, search->step.primal);
+  if (difference < 0 || last_slope >= WOLFE * slope) *change = (slope + last_slope) / 2;
+  return INV_SUCCESS;
+}
+
+InvStatus inv_trial_measure(InvSearch *search, double slope, double *change) {
+  InvContext *context = search->model->context;
+  *change = INFINITY;
+  search->slope = slope;
+  const InvStatus status = inv_agree(context, measure_change(search, slope, change));
+  if (status != INV_ERROR_NOT_CONVERGED) return status;
+  inv_log(context, INV_LOG_DETAIL, "shortening the step: %s", inv_context_error(context));
+  return INV_SUCCESS;
+}
+
+// The matrices of an affine problem are the same at any point, so no step is too wild for it.
+InvStatus inv_trial_damp(InvSearch *search, double *part) {
+  InvModel *model = search->model;
+  *part = search->relaxation;
+  search->damped = false;
+  if (model->forward.affine) return INV_SUCCESS;
+  if (!search->inverse_scales) {
+    INV_TRY(
+        inv_vector_new(search->pool, search->point->layout, INV_DOUBLE, &search->inverse_scales));
+    INV_TRY(inv_agree(model->context, inv_prior_invert_scales(model->prior, search->trial,
+                                                              search->inverse_scales)));
+  }
+  inv_vector_multiply(search->trial, search->inverse_scales, search->step.primal);
+  const double room = REACH * search->boldness / inv_vector_max_norm(search->trial);
+  search->damped = room < *part;
+  if (search->damped) *part = room;
+  return INV_SUCCESS;
+}
+
+void inv_trial_learn(InvSearch *search, double agreement) {
+  if (!(fabs(agreement - 1) < 0.25))
+    search->boldness = 1;
+  else if (search->damped)
+    search->boldness *= 4;
+}
+
+bool inv_trial_is_futile(const InvSearch *search, int trials, double gain) {
+  return trials == MAX_TRIALS || (trials && gain < DBL_EPSILON * search->current.cost) ||
+         (trials >= FEW_TRIALS && gain < 0.01 * inv_search_negligible_fall(search));
+}
+
+InvStatus inv_trial_backtrack(InvSearch *search, double slope, double longest, double shortest,
+                              bool *taken) {
+  double factor, change;
+  *taken = false;
+  search->length = 1;
+  if (!(slope < 0)) return INV_SUCCESS;
+  INV_TRY(inv_trial_damp(search, &factor));
+  // A parabola with this slope and no negative values has its minimum no farther.
+  longest = fmin(longest, 2 * search->current.cost / -slope);
+  search->damped &= factor < longest;
+  factor = fmin(factor, longest);
+  for (int trial = 0; !inv_trial_is_futile(search, trial, -slope * factor); trial++) {
+    if (trial && search->length * factor < shortest) break;
+    inv_pair_axpby(search->step, factor, search->step, 0);
+    search->length *= factor;
+    slope *= factor;
+    INV_TRY(inv_trial_measure(search, slope, &change));
+    if (!trial) inv_trial_learn(search, change / (slope * (1 - factor / 2)));
+    *taken = change <= INV_ARMIJO * slope;
+    if (*taken) break;
+    factor = fmin(0.5, fmax(isfinite(change) ? 0.1 : 0.25, slope / (2 * (slope - change))));
+  }
+  return INV_SUCCESS;
+}
