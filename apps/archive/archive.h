@@ -30,7 +30,8 @@ struct Archive {
   bool kept[PART_COUNT];  // the work that came from the last one
   bool drops_work; // on the first rank: the earlier file has eigenpairs or chains that are not kept
   cJSON *earlier;  // that file's summary; null unless the run is resumed
-  CostChange change; // since that file was written; only the first rank has more than its `terms`
+  CostChange change;  // since that file was written; only the first rank has its texts
+  bool stopped_short; // that file's search was taken for converged, and is not
 };
 
 // Makes `run->archive`. Destroy it even if this fails.
@@ -41,6 +42,10 @@ void archive_destroy(Archive *archive);
 // then load their work from `store`. Where the cost has been corrected since, none is kept.
 InvStatus archive_begin_resume(Run *run);
 void archive_end_resume(Run *run);
+// What the stored point shows, before any later stage loads its work, none of which is then kept:
+// that the misfit has been corrected, or that the search stopped short. Not collective.
+void archive_note_new_misfit(Run *run, double stored, double misfit);
+void archive_note_short_search(Run *run);
 // Copies a key of the earlier summary, or of one of its objects, to the same place in this one. Not
 // collective.
 void archive_recall(Run *run, const char *object, const char *key);

@@ -6,7 +6,8 @@ typedef struct {
   const char *name; // one word; users' files hold it, so it stays for good
   const char *subject;
   unsigned terms;
-  // Collective. Sets `*bears` if the cost of the case may have changed, by however little.
+  // Collective. Sets `*bears` if the cost of the case may have changed, by however little. Null for
+  // one that every case is run with, and that counts where the stored cost does not come out again.
   InvStatus (*test)(const Case *problem, bool *bears);
 } Correction;
 
@@ -35,17 +36,28 @@ static InvStatus has_anisotropic_robin(const Case *problem, bool *bears) {
   return INV_SUCCESS;
 }
 
+static InvStatus has_relative_noise(const Case *problem, bool *bears) {
+  for (int i = 0; i < problem->readings_count; i++) {
+    const Node *node = node_get(problem->readings[i].node, "relative_noise");
+    double fraction = 0;
+    *bears |= node && number_parse(node->text, &fraction) && fraction > 0;
+  }
+  return INV_SUCCESS;
+}
+
 // Each has an entry in docs/changelog.md.
 static const Correction CORRECTIONS[] = {
     {"anisotropic_robin", "the boundary term of an anisotropic prior", COST_REGULARIZATION,
      has_anisotropic_robin},
+    {"predicted_noise", "the relative part of the noise", COST_MISFIT, has_relative_noise},
+    {"answers_0.2", NULL, COST_MISFIT, NULL},
 };
 
 InvStatus corrections_list(const Case *problem, const char **names) {
   Text list = {.app = problem->app};
   for (int i = 0; i < COUNT_OF(CORRECTIONS); i++) {
-    bool bears = false;
-    TRY(CORRECTIONS[i].test(problem, &bears));
+    bool bears = !CORRECTIONS[i].test;
+    if (!bears) TRY(CORRECTIONS[i].test(problem, &bears));
     if (bears) text_add(&list, "%s%s", list.length ? " " : "", CORRECTIONS[i].name);
   }
   *names = text_string(&list);
@@ -59,8 +71,8 @@ CostChange corrections_compare(App *app, const char *stored, const char *current
     const Correction *one = &CORRECTIONS[i];
     text_add(&known, " %s", one->name);
     if (words_contain(stored, one->name) == words_contain(current, one->name)) continue;
-    change.terms |= one->terms;
-    text_add_item(&subjects, one->subject);
+    *(one->test ? &change.terms : &change.suspects) |= one->terms;
+    if (one->test) text_add_item(&subjects, one->subject);
   }
   change.subject = text_string(&subjects);
   for (const char *name; (name = words_next(app, &stored));)

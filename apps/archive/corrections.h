@@ -13,6 +13,7 @@ InvStatus corrections_list(const Case *problem, const char **names);
 // What tells two such lists apart.
 typedef struct {
   unsigned terms;      // the CostTerms that differ
+  unsigned suspects;   // those that may, which only their values at the stored point can tell
   const char *subject; // what was corrected, for a message
   const char *unknown; // a stored name that this release lacks, or null
 } CostChange;

@@ -46,6 +46,14 @@ static InvStatus check_corrections(Run *run, const char *path) {
                    path, text_excerpt(app, archive->change.unknown));
 }
 
+static const char CORRECTED[] = "the cost has been corrected";
+
+static void drop_work(Run *run, Part part, const char *reason) {
+  app_print(run->app, "not kept, since %s: %s", reason, part_name(part));
+  run->archive->kept[part] = false;
+  run->archive->drops_work |= part == PART_EIGENPAIRS || part == PART_CHAINS;
+}
+
 static void choose_work(Run *run) {
   Archive *archive = run->archive;
   const bool corrected = archive->change.terms != 0;
@@ -53,11 +61,30 @@ static void choose_work(Run *run) {
     const char *stored = read_fingerprint(run, part);
     const bool same = stored && !strcmp(stored, archive->fingerprints[part]);
     archive->kept[part] = same && (part == PART_MAP ? !corrected : archive->kept[PART_MAP]);
-    if (!stored || archive->kept[part]) continue;
-    app_print(run->app, "not kept, since %s: %s",
-              corrected ? "the cost has been corrected" : "settings have changed", part_name(part));
-    archive->drops_work |= part == PART_EIGENPAIRS || part == PART_CHAINS;
+    if (stored && !archive->kept[part])
+      drop_work(run, part, corrected ? CORRECTED : "settings have changed");
   }
+}
+
+static void drop_all_work(Run *run, const char *reason) {
+  for (Part part = PART_MAP; part < PART_COUNT; part++)
+    if (run->archive->kept[part]) drop_work(run, part, reason);
+}
+
+void archive_note_new_misfit(Run *run, double stored, double misfit) {
+  CostChange *change = &run->archive->change;
+  Text subjects = {.app = run->app};
+  if (change->terms && change->subject) text_add_item(&subjects, change->subject);
+  text_add_item(&subjects, app_format(run->app, "the stored point's misfit of %.6g is now %.6g",
+                                      stored, misfit));
+  change->subject = text_string(&subjects);
+  change->terms |= COST_MISFIT;
+  drop_all_work(run, CORRECTED);
+}
+
+void archive_note_short_search(Run *run) {
+  run->archive->stopped_short = true;
+  drop_all_work(run, "the search stopped short");
 }
 
 // On the first rank.
@@ -93,6 +120,7 @@ InvStatus archive_begin_resume(Run *run) {
   TRY(app_agree(app, app->rank == 0 ? inspect(run, &summary) : INV_SUCCESS));
   MPI_Bcast(archive->kept, sizeof archive->kept, MPI_BYTE, 0, app->comm);
   MPI_Bcast(&archive->change.terms, 1, MPI_UNSIGNED, 0, app->comm);
+  MPI_Bcast(&archive->change.suspects, 1, MPI_UNSIGNED, 0, app->comm);
   archive->earlier = share_summary(app, summary);
   if (!archive->earlier) return BAD_INPUT(app, "%s is damaged: its summary is unreadable", path);
   return INV_SUCCESS;
@@ -105,8 +133,9 @@ static void keep_earlier(Run *run) {
   unlink(path);
   if (link(folder_path(&run->folder, ARCHIVE_NAME), path))
     app_warn(run->app, "cannot keep the earlier work as %s: %s", path, strerror(errno));
-  else if (run->archive->change.terms)
-    app_warn(run->app, "the eigenpairs or chains of the earlier cost are now only in %s", path);
+  else if (run->archive->change.terms || run->archive->stopped_short)
+    app_warn(run->app, "the eigenpairs or chains of the earlier %s are now only in %s",
+             run->archive->stopped_short ? "point" : "cost", path);
   else
     app_warn(run->app,
              "the eigenpairs or chains of the earlier settings are now only in %s; "
@@ -124,7 +153,12 @@ void archive_end_resume(Run *run) {
              "the cost has been corrected since %s was written (%s), so the search goes on from "
              "its point, and all later work is done anew",
              folder_path(&run->folder, ARCHIVE_NAME), archive->change.subject);
-  if (archive->drops_work && archive->enabled) keep_earlier(run);
+  if (archive->stopped_short && app->rank == 0)
+    app_warn(app,
+             "the search in %s stopped more than map.accuracy short of the minimum, so it goes on "
+             "from its point, and all later work is done anew",
+             folder_path(&run->folder, ARCHIVE_NAME));
+  if (archive->drops_work && archive->enabled && app->rank == 0) keep_earlier(run);
   Text names = {.app = app};
   cJSON *list = json_array(run->summary, "resumed");
   for (Part part = PART_MAP; part < PART_COUNT; part++) {

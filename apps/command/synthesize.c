@@ -46,13 +46,15 @@ static InvStatus write_data(Run *run, const Readings *readings, uint64_t seed) {
   TRY_LIBRARY(app, readings->node,
               inv_model_synthesize(run->problem.model, readings->handle, seed, values, std));
   const char *name = app_format(app, "synthetic-%s.csv", readings->name);
-  const NumberColumn columns[] = {{"value", values}, {"std", std}};
+  // The whole of a relative noise would tell the inversion the true predictions, as no survey does.
+  const bool relative = node_get(readings->node, "relative_noise") != NULL;
+  const NumberColumn columns[] = {{"value", values}, {"std", relative ? readings->std : std}};
   TRY(write_readings(&run->folder, name, readings, columns, COUNT_OF(columns)));
 
-  // The entry now reads the new file, which has plain headers and the whole of the noise.
+  // The entry now reads the new file, which has plain headers.
   Node *entry = readings->node->first->parent;
   find_child(entry, "file")->text = name;
-  const char *stale = "columns missing noise_std relative_noise";
+  const char *stale = relative ? "columns missing" : "columns missing noise_std";
   for (const char *key; (key = words_next(app, &stale));)
     if (find_child(entry, key)) TRY(node_override(app, entry, app_format(app, "%s=null", key)));
   return INV_SUCCESS;

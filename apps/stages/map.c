@@ -12,7 +12,7 @@ static const double COST_AGREEMENT = 1e-4;
 
 typedef struct {
   Run *run;
-  double earlier_cg_iterations; // of the search that this one goes on with
+  double earlier_cg_iterations, earlier_renewals; // of the search that this one goes on with
 } Plan;
 
 static InvStatus prepare(Run *run, const Node *settings, void **result) {
@@ -25,44 +25,72 @@ static double noted(const Run *run, const char *object, const char *key) {
   return json_value(json_get(json_get(run->summary, object), key));
 }
 
-static InvStatus evaluate(Run *run, double *misfit, double *regularization) {
-  TRY_LIBRARY(run->app, NULL, inv_model_solve(run->problem.model, run->parameter));
-  return node_blame_library(run->app, NULL,
-                            inv_model_get_cost(run->problem.model, misfit, regularization));
+static void copy_numbers(App *app, const InvReport *report, const char *prefix, const char *names,
+                         cJSON *object) {
+  for (const char *name; (name = words_next(app, &names));)
+    json_number(object, name, inv_report_number(report, app_format(app, "%s%s", prefix, name)));
+}
+
+// The groups of an ensemble may round differently, and must still decide alike.
+static bool on_any_rank(const App *app, bool holds) {
+  int any = holds;
+  MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_MAX, app->comm);
+  return any;
+}
+
+static bool is_as_stored(const Run *run, const char *name, double value) {
+  return fabs(value - noted(run, "map", name)) <= COST_AGREEMENT * (1 + noted(run, "map", "cost"));
 }
 
 static InvStatus check_term(Run *run, const char *name, double value) {
-  const double stored = noted(run, "map", name);
-  if (fabs(value - stored) <= COST_AGREEMENT * (1 + noted(run, "map", "cost"))) return INV_SUCCESS;
+  if (is_as_stored(run, name, value)) return INV_SUCCESS;
   return BAD_INPUT(run->app,
                    "the stored point has a %s of %.10g here, but had %.10g when it was saved", name,
-                   value, stored);
+                   value, noted(run, "map", name));
 }
 
 // After a correction, only a term that it left alone can vouch for the point.
-static InvStatus check_cost(Run *run) {
-  const unsigned changed = run->archive->change.terms;
+static InvStatus check_cost(Run *run, const InvVector *point) {
+  App *app = run->app;
+  InvModel *model = run->problem.model;
+  const CostChange *change = &run->archive->change;
   double misfit = 0, regularization = 0;
-  TRY(evaluate(run, &misfit, &regularization));
-  if (!changed || !isfinite(misfit + regularization))
+  TRY_LIBRARY(app, NULL, inv_model_solve(model, point));
+  if (noted(run, "map", "noise_renewals") > 0) TRY_LIBRARY(app, NULL, inv_model_renew_noise(model));
+  TRY_LIBRARY(app, NULL, inv_model_get_cost(model, &misfit, &regularization));
+  if (change->suspects & COST_MISFIT && on_any_rank(app, !is_as_stored(run, "misfit", misfit)))
+    archive_note_new_misfit(run, noted(run, "map", "misfit"), misfit);
+  if (!change->terms || !isfinite(misfit + regularization))
     return check_term(run, "cost", misfit + regularization);
-  if (!(changed & COST_MISFIT)) return check_term(run, "misfit", misfit);
-  if (!(changed & COST_REGULARIZATION)) return check_term(run, "regularization", regularization);
+  if (!(change->terms & COST_MISFIT)) return check_term(run, "misfit", misfit);
+  if (change->terms & COST_REGULARIZATION) return INV_SUCCESS;
+  return check_term(run, "regularization", regularization);
+}
+
+// Release 0.1 judged a search by its gradient alone. A correction may also move the minimum and
+// hardly change the cost at the stored point.
+static InvStatus check_distance(Run *run) {
+  InvReport *report = NULL;
+  TRY_LIBRARY(run->app, NULL, inv_map_examine(run->problem.model, &report));
+  if (on_any_rank(run->app, inv_report_number(report, "accurate") == 0))
+    archive_note_short_search(run);
+  inv_report_destroy(&report);
   return INV_SUCCESS;
 }
 
-// The tolerance must count against the corrected cost's first gradient, as in a fresh run. The
-// search gives the stored point its entry in the history again.
-static InvStatus renew_summary(Run *run) {
-  double misfit = 0, regularization = 0, norm = 0;
-  TRY(evaluate(run, &misfit, &regularization));
-  TRY_LIBRARY(run->app, NULL, inv_model_get_gradient(run->problem.model, NULL, &norm));
-  cJSON *initial = json_object(run->summary, "initial"), *list = NULL;
-  json_number(initial, "cost", misfit + regularization);
-  json_number(initial, "misfit", misfit);
-  json_number(initial, "regularization", regularization);
-  json_number(initial, "gradient_norm", norm);
-  cJSON *history = json_object(json_object(run->summary, "map"), "history");
+// The tolerance must count against the present cost's first gradient, as in a fresh run. After a
+// correction, the search gives the stored point its entry in the history again.
+static InvStatus renew_start(Run *run) {
+  InvReport *report = NULL;
+  cJSON *map = json_object(run->summary, "map"), *list = NULL;
+  const bool corrected = run->archive->change.terms;
+  TRY_LIBRARY(run->app, NULL, inv_model_solve(run->problem.model, run->parameter));
+  TRY_LIBRARY(run->app, NULL, inv_map_examine(run->problem.model, &report));
+  json_number(map, "first_unitless_norm", inv_report_number(report, "unitless_norm"));
+  if (corrected) copy_numbers(run->app, report, "", COSTS, json_object(run->summary, "initial"));
+  inv_report_destroy(&report);
+  if (!corrected) return INV_SUCCESS;
+  cJSON *history = json_object(map, "history");
   cJSON_ArrayForEach (list, history) cJSON_DeleteItemFromArray(list, cJSON_GetArraySize(list) - 1);
   return INV_SUCCESS;
 }
@@ -73,25 +101,32 @@ static InvStatus pass_noted(Run *run, const char *setting, const char *object, c
                             inv_model_set(run->problem.model, setting, number.text));
 }
 
+// While `run->parameter` is still the case's own start.
+static InvStatus prepare_to_go_on(Plan *plan) {
+  Run *run = plan->run;
+  if (run->archive->change.terms || isnan(noted(run, "map", "first_unitless_norm")))
+    TRY(renew_start(run));
+  plan->earlier_cg_iterations = noted(run, "map", "cg_iterations");
+  plan->earlier_renewals = fmax(0, noted(run, "map", "noise_renewals"));
+  TRY(pass_noted(run, "map.first_iteration", "map", "newton_iterations"));
+  TRY(pass_noted(run, "map.first_unitless_norm", "map", "first_unitless_norm"));
+  return pass_noted(run, "map.first_gradient_norm", "initial", "gradient_norm");
+}
+
 static InvStatus restore(Run *run, void *self) {
   Plan *plan = self;
   Archive *archive = run->archive;
   if (run->problem.truth) TRY(run_report_error(run, run->parameter, "initial"));
   archive_recall(run, NULL, "initial");
   archive_recall(run, NULL, "map");
-  if (archive->change.terms) TRY(renew_summary(run));
-  TRY(archive_load_vector(run, "map", run->parameter));
-  TRY(check_cost(run));
+  InvVector *point = NULL;
+  TRY(case_new_parameter(&run->problem, &point));
+  TRY(archive_load_vector(run, "map", point));
+  TRY(check_cost(run, point));
+  if (archive->kept[PART_MAP] && archive->change.suspects) TRY(check_distance(run));
   archive->holds[PART_MAP] = archive->kept[PART_MAP];
-  plan->earlier_cg_iterations = noted(run, "map", "cg_iterations");
-  TRY(pass_noted(run, "map.first_iteration", "map", "newton_iterations"));
-  return pass_noted(run, "map.first_gradient_norm", "initial", "gradient_norm");
-}
-
-static void copy_numbers(App *app, const InvReport *report, const char *prefix, const char *names,
-                         cJSON *object) {
-  for (const char *name; (name = words_next(app, &names));)
-    json_number(object, name, inv_report_number(report, app_format(app, "%s%s", prefix, name)));
+  if (!archive->kept[PART_MAP]) TRY(prepare_to_go_on(plan));
+  return archive_load_vector(run, "map", run->parameter);
 }
 
 // Brings the summary up to the search's latest point.
@@ -107,6 +142,9 @@ static void note(const Plan *plan, const InvReport *report) {
   copy_numbers(app, report, "", app_format(app, "%s newton_iterations", COSTS), map);
   json_number(map, "cg_iterations",
               plan->earlier_cg_iterations + inv_report_number(report, "cg_iterations"));
+  json_number(map, "first_unitless_norm", inv_report_number(report, "initial.unitless_norm"));
+  const double renewals = plan->earlier_renewals + inv_report_number(report, "noise_renewals");
+  if (renewals > 0) json_number(map, "noise_renewals", renewals);
   const char *names = app_format(app, "%s cg_iterations", COSTS);
   for (const char *name; (name = words_next(app, &names));) {
     cJSON *list = json_array(json_object(map, "history"), name);
@@ -140,6 +178,18 @@ static InvStatus search(const Plan *plan) {
   return archive_explain(run, status);
 }
 
+// The tables that a run writes and draws have the noise that its cost ended with.
+static InvStatus fetch_noise(Run *run) {
+  const Case *problem = &run->problem;
+  if (!(noted(run, "map", "noise_renewals") > 0)) return INV_SUCCESS;
+  for (int i = 0; i < problem->readings_count; i++) {
+    const Readings *readings = &problem->readings[i];
+    TRY_LIBRARY(run->app, NULL,
+                inv_model_get_noise(problem->model, readings->handle, readings->std));
+  }
+  return INV_SUCCESS;
+}
+
 static InvStatus execute(Run *run, void *plan) {
   App *app = run->app;
   Case *problem = &run->problem;
@@ -154,6 +204,7 @@ static InvStatus execute(Run *run, void *plan) {
             status ? "stopped" : "converged", noted(run, "map", "newton_iterations"),
             noted(run, "map", "cg_iterations"), noted(run, "map", "cost"));
   if (problem->truth) TRY(run_report_error(run, run->parameter, "map"));
+  TRY(fetch_noise(run));
   TRY(run_report_findings(run));
   return status;
 }

@@ -305,15 +305,31 @@ class Resume(CommandTest):
                 self.assertEqual(self.resume(*sets, *LAPLACE)["resumed"],
                                  [] if bears else ALL_WORK[:-1])
 
+    def test_a_misfit_that_0_1_saw_otherwise_goes_on_from_the_stored_point(self):
+        """The file of other data stands for one of a release that misread these."""
+        fresh = self.solve("run", *LAPLACE)
+        digest = self.datasets()["fingerprints/data"]
+        data = self.read("data.csv")
+        for ranks in (1, 3):
+            self.write("data.csv", data.replace("0.5,0.6,0.58\n", ""))
+            self.solve("run", *LAPLACE)
+            self.edit(f"del file['corrections']; file['fingerprints/data'][()] = '{digest}'")
+            self.write("data.csv", data)
+            rest = self.resume(*LAPLACE, ranks=ranks)
+            self.assertEqual(rest["resumed"], [])
+            self.assertIn("the cost has been corrected", rest["warnings"][0])
+            self.assertIn("results.previous.h5", rest["warnings"][1])
+            for key in ("initial", "map"):
+                self.assert_close(rest[key]["cost"], fresh[key]["cost"], 1e-6)
+
     def test_a_damaged_point_is_refused(self):
         self.solve("run")
         self.edit("file['fields/map/m'][12] += 0.5")
         self.assertIn("the stored point has a cost of",
                       self.inverse(*RUN, "--resume", status=2).stderr)
-        self.take_uncorrected()
-        self.edit("file['fields/map/m'][12] += 0.5")
+        self.edit("del file['corrections']")
         damaged = (self.folder / "out/results.h5").read_bytes()
-        self.assertIn("the stored point has a misfit of",
+        self.assertIn("the stored point has a regularization of",
                       self.inverse(*RUN, "--resume", status=2, ranks=2).stderr)
         self.assertEqual((self.folder / "out/results.h5").read_bytes(), damaged)
         self.assertFalse((self.folder / "out/results.previous.h5").exists())
