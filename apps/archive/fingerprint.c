@@ -9,6 +9,7 @@ typedef struct {
   const char *name;
   const char *keys;    // at the top of the case; null for all but NOT_THE_MODEL
   const char *ignored; // one level below those
+  bool without_assents;
 } Recipe;
 
 #define AFTER_THE_PAIRS "laplace.variance laplace.variance_samples laplace.samples"
@@ -68,9 +69,19 @@ static uint64_t add_scalar(const Case *problem, uint64_t hash, const Node *node)
                                                  : add_text(hash, node->text);
 }
 
+// Whether it only says what a release may have assumed, before a later one asked.
+static bool is_assent(const Node *node) {
+  if (!node->key) return false;
+  if (!strcmp(node->key, "outside"))
+    return node->kind == NODE_SCALAR && !strcmp(node->text, "hold");
+  if (!strcmp(node->key, "missing")) return node->kind == NODE_LIST && !node->count;
+  if (!strcmp(node->key, "columns")) return node->count == 1 && is_assent(node->first);
+  return !strcmp(node->key, "unused") && node->parent->key && !strcmp(node->parent->key, "columns");
+}
+
 static bool counts(App *app, const Recipe *recipe, const Node *node) {
   const Node *parent = node->parent;
-  if (node->kind == NODE_NULL) return false;
+  if (node->kind == NODE_NULL || (recipe->without_assents && is_assent(node))) return false;
   if (!parent->parent)
     return recipe->keys ? words_contain(recipe->keys, node->key)
                         : !words_contain(NOT_THE_MODEL, node->key);
@@ -98,6 +109,16 @@ const char *part_name(Part part) {
   return RECIPES[part].name;
 }
 
+static const char *spell(const Case *problem, const Recipe *recipe) {
+  return app_format(problem->app, "%016" PRIx64, digest(problem, recipe, problem->root));
+}
+
 const char *fingerprint(const Case *problem, Part part) {
-  return app_format(problem->app, "%016" PRIx64, digest(problem, &RECIPES[part], problem->root));
+  return spell(problem, &RECIPES[part]);
+}
+
+const char *fingerprint_without_assents(const Case *problem, Part part) {
+  Recipe recipe = RECIPES[part];
+  recipe.without_assents = true;
+  return spell(problem, &recipe);
 }

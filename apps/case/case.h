@@ -102,6 +102,8 @@ InvStatus case_open(Case *problem, const char *const *assignments, int count,
                     const char *more_keys);
 // Makes and checks everything up to the model, and solves nothing.
 InvStatus case_build(Case *problem);
+// Gives the readings the noise that the model's cost has now, for the tables that a run writes.
+InvStatus case_fetch_noise(const Case *problem);
 void case_destroy(Case *problem);
 
 // Vectors of zeros that go with the case.

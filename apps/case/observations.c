@@ -291,3 +291,13 @@ InvStatus read_observations(Case *problem) {
     for (EACH(item, experiments)) TRY(read_entries(problem, item, problem->experiments[index++]));
   return read_entries(problem, problem->root, NULL);
 }
+
+InvStatus case_fetch_noise(const Case *problem) {
+  for (int i = 0; i < problem->readings_count; i++) {
+    const Readings *readings = &problem->readings[i];
+    if (!readings->values) continue;
+    TRY_LIBRARY(problem->app, NULL,
+                inv_model_get_noise(problem->model, readings->handle, readings->std));
+  }
+  return INV_SUCCESS;
+}

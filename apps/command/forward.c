@@ -6,6 +6,8 @@ static InvStatus report_costs(Run *run) {
   App *app = run->app;
   InvModel *model = run->problem.model;
   double misfit = 0, regularization = 0, norm = 0;
+  TRY_LIBRARY(app, NULL, inv_model_renew_noise(model));
+  TRY(case_fetch_noise(&run->problem));
   TRY_LIBRARY(app, NULL, inv_model_get_cost(model, &misfit, &regularization));
   cJSON *initial = json_object(run->summary, "initial");
   json_number(initial, "cost", misfit + regularization);

@@ -178,18 +178,6 @@ static InvStatus search(const Plan *plan) {
   return archive_explain(run, status);
 }
 
-// The tables that a run writes and draws have the noise that its cost ended with.
-static InvStatus fetch_noise(Run *run) {
-  const Case *problem = &run->problem;
-  if (!(noted(run, "map", "noise_renewals") > 0)) return INV_SUCCESS;
-  for (int i = 0; i < problem->readings_count; i++) {
-    const Readings *readings = &problem->readings[i];
-    TRY_LIBRARY(run->app, NULL,
-                inv_model_get_noise(problem->model, readings->handle, readings->std));
-  }
-  return INV_SUCCESS;
-}
-
 static InvStatus execute(Run *run, void *plan) {
   App *app = run->app;
   Case *problem = &run->problem;
@@ -204,7 +192,7 @@ static InvStatus execute(Run *run, void *plan) {
             status ? "stopped" : "converged", noted(run, "map", "newton_iterations"),
             noted(run, "map", "cg_iterations"), noted(run, "map", "cost"));
   if (problem->truth) TRY(run_report_error(run, run->parameter, "map"));
-  TRY(fetch_noise(run));
+  if (noted(run, "map", "noise_renewals") > 0) TRY(case_fetch_noise(problem));
   TRY(run_report_findings(run));
   return status;
 }

@@ -51,7 +51,8 @@ def traffic(bench: Bench) -> None:
     Counts do not suffer from more ranks than cores. Two double passes differ by just such actions.
     """
     for ranks in (2,) if bench.quick else (2, 4, 8, 16):
-        runs = [bench.inverse(*grown(16, ranks), "map.rel_tolerance=1", "probes=null",
+        runs = [bench.inverse(*grown(16, ranks), "map={rel_tolerance: 1, accuracy: 1e30}",
+                              "probes=null",
                               f"laplace={{rank: 1, oversampling: {extra}, hessian: full}}",
                               ranks=ranks) for extra in (1, 3)]
         actions = runs[1]["laplace"]["hessian_actions"] - runs[0]["laplace"]["hessian_actions"]

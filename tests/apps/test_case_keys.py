@@ -33,7 +33,7 @@ class Keys(CommandTest):
         summary = self.solve("forward", "observations.0.relative_noise=0.1",
                              "observations.0.columns={x: east, value: head, std: sigma}",
                              "observations.0.missing=-99")
-        self.assert_close(summary["initial"]["misfit"], 0.5)
+        self.assert_close(summary["initial"]["misfit"], (0.1 / (0.04 + 0.1 * 0.5))**2 / 2)
         self.assertIn("skipped 1 of 2 rows", summary["warnings"][0])
 
     def test_columns_that_look_meant_get_a_warning(self):

@@ -204,6 +204,14 @@ class Resume(CommandTest):
                            "solver.precision=double", "probes=null")
         self.assertEqual(same["resumed"], ["map"])
 
+    def test_saying_what_was_assumed_is_the_same_problem(self):
+        self.write("rate.csv", "t,value\n0,1\n1,2\n")
+        self.write("data.csv", self.read("data.csv").replace("\n", ",1\n").replace("e,1", "e,who"))
+        self.solve("run", "tables={rate: {file: rate.csv}}")
+        same = self.resume("tables={rate: {file: rate.csv, outside: hold}}",
+                           "observations.0.missing=[]", "observations.0.columns={unused: who}")
+        self.assertEqual(same["resumed"], ["map"])
+
     def test_a_damaged_file_is_refused(self):
         self.solve("run")
         path = self.folder / "out/results.h5"
