@@ -8,6 +8,7 @@
 #include "core/report.h"
 #include "exchange/collective.h"
 #include "map/decrement.h"
+#include "map/unseen.h"
 #include "nonlinear/nvector.h"
 
 // Of the mass solves in the gradient's norm, whose own error is about the square.
@@ -258,27 +259,6 @@ static InvStatus iterate(InvPool *pool, Driver *driver) {
   return INV_FAIL(context, INV_ERROR_INTERNAL, "SUNDIALS' Newton module failed");
 }
 
-// A parameter is unseen if one standard deviation of it changes the misfit by next to nothing.
-static InvStatus warn_of_unseen(InvSearch *search) {
-  InvModel *model = search->model;
-  const InvPde *pde = model->pde;
-  InvVector *gradient = model->misfit_gradient, *descent = search->trial;
-  if (model->misfit == 0) return INV_SUCCESS;
-  INV_TRY(inv_prior_apply_covariance(model->prior, NORM_TOLERANCE, gradient, descent));
-  inv_vector_multiply(descent, gradient, descent);
-  for (const InvPdeField *field = pde->fields; field < pde->fields + pde->field_count; field++) {
-    double square;
-    if (field->slot != INV_SLOT_PARAMETER) continue;
-    INV_TRY(inv_prior_sum_block(model->prior, descent, field->first, &square));
-    if (sqrt(fabs(square)) <= 1e-10 * model->misfit)
-      inv_log(model->context, INV_LOG_WARNING,
-              "the misfit's gradient by '%s' vanishes at the start, so the search may stay there "
-              "though it is no minimum; start from another value",
-              field->name);
-  }
-  return INV_SUCCESS;
-}
-
 // After a step that failed, the model is at some trial point.
 static InvStatus recover(Driver *driver, InvStatus status) {
   InvSearch *search = &driver->search;
@@ -290,6 +270,40 @@ static InvStatus recover(Driver *driver, InvStatus status) {
   driver->converged = false;
   INV_TRY(write_report(driver));
   return INV_FAIL(model->context, status, "%s", message);
+}
+
+static InvStatus descend(InvPool *pool, Driver *driver) {
+  INV_TRY(arrive(driver));
+  return driver->converged ? INV_SUCCESS : recover(driver, iterate(pool, driver));
+}
+
+// Searches again from beside a point that may be a saddle, and keeps the lower of the two ends.
+static InvStatus leave_saddle(InvPool *pool, Driver *driver, InvUnseen *unseen) {
+  InvSearch *search = &driver->search;
+  InvModel *model = search->model;
+  const InvSearch first = *search;
+  bool moved;
+  INV_TRY(inv_unseen_nudge(search, unseen, &moved));
+  if (!moved) return INV_SUCCESS;
+  inv_log(model->context, INV_LOG_PROGRESS, "this may be a saddle: going on from beside it");
+  INV_TRY(inv_search_start(pool, model, search));
+  INV_TRY(measure_gradient(search, NORM_TOLERANCE));
+  search->initial = first.initial;
+  search->initial.gradient_norm = fmax(first.initial.gradient_norm, search->current.gradient_norm);
+  search->iterations = first.iterations;
+  search->cg_iterations = first.cg_iterations;
+  driver->least_norm = search->current.gradient_norm;
+  driver->idle_steps = 0;
+  const InvStatus status = descend(pool, driver);
+  if (search->current.cost < first.current.cost || (status && status != INV_ERROR_NOT_CONVERGED))
+    return status;
+  driver->converged = true;
+  INV_TRY(inv_model_move(model, first.point));
+  if (driver->noise_renewals) INV_TRY(inv_model_renew_noise(model));
+  inv_vector_copy(driver->parameter, 1, model->values);
+  search->initial = first.initial;
+  search->current = first.current;
+  return inv_agree(model->context, write_report(driver));
 }
 
 static InvStatus solve(InvPool *pool, InvModel *model, Driver *driver) {
@@ -307,12 +321,13 @@ static InvStatus solve(InvPool *pool, InvModel *model, Driver *driver) {
     search->initial.gradient_norm = search->settings->first_gradient_norm;
     driver->first_unitless_norm = search->settings->first_unitless_norm;
   } else {
-    INV_TRY(warn_of_unseen(search));
     INV_TRY(measure_unitless(search, &driver->first_unitless_norm));
   }
   INV_TRY(inv_agree(model->context, inv_report_create(model->context, &driver->report)));
-  INV_TRY(arrive(driver));
-  return driver->converged ? INV_SUCCESS : recover(driver, iterate(pool, driver));
+  InvUnseen unseen;
+  INV_TRY(inv_unseen_find(search, &unseen));
+  INV_TRY(descend(pool, driver));
+  return leave_saddle(pool, driver, &unseen);
 }
 
 InvStatus inv_map_solve(InvModel *model, InvVector *parameter, InvReport **report) {

@@ -111,7 +111,7 @@ class MisreadData(CommandTest):
         late, hours = "t,g\n1700000000,1\n1700000250,0\n", "t,g\n0,1\n0.1,2\n0.2,0\n"
         self.refuses("covers", late, STEPS, *read, ranks=2)
         self.gives(800, late, STEPS, *read, "tables.g.outside=hold")
-        self.gives(250, late, STEPS, *RUN, "time.steps=16", "define={s: t - 25, f: g(s + 17e8)}")
+        self.gives(275, late, STEPS, *RUN, "time.steps=16", "define={s: t - 25, f: g(s + 17e8)}")
         self.gives(100, "t,g\n0,1\n100,0\n", STEPS, *read)
         self.refuses("covers", hours, STEPS, *read)
         self.refuses("covers", "t,g\n0,1\n300,2\n", CURVE, *read)

@@ -45,7 +45,9 @@ class Runs(CommandTest):
         summary = self.summary()
         self.assertIn("1 thread,", summary["device"])
         timed = [entry["calls"] for name, entry in summary["profile"].items() if name[:4] == "inv_"]
-        self.assertEqual(summary["counters"]["kernels"], sum(timed))
+        # The check for a unique solution is one entry, with its few kernels inside.
+        self.assertEqual(summary["profile"]["uniqueness check"]["calls"], 1)
+        self.assertIn(summary["counters"]["kernels"] - sum(timed), range(1, 50))
 
     def test_profile_and_dry_run(self):
         done = self.inverse(*RUN, "--dry-run", sets=["mesh.refine=2"])
@@ -65,8 +67,10 @@ class Runs(CommandTest):
 
     def test_a_dry_run_counts_factors_and_stored_blocks(self):
         for ranks in (1, 3):
-            self.assertEqual(self.expected_megabytes("solver.direct=false", ranks=ranks)["factors"], 0)
-            self.assertGreater(self.expected_megabytes("solver.direct=true", ranks=ranks)["factors"], 1)
+            never, always = (self.expected_megabytes(f"solver.direct={choice}", ranks=ranks)
+                             for choice in ("false", "true"))
+            self.assertEqual(never["factors"], 0)
+            self.assertGreater(always["factors"], 1)
         self.assertGreater(self.expected_megabytes("laplace={}")["stored blocks"], 0)
         none = self.expected_megabytes("laplace={}", "solver.hessian_memory=0")
         self.assertEqual(none["stored blocks"], 0)

@@ -54,6 +54,17 @@ class Stopping(CommandTest):
         (self.folder / "out").mkdir(exist_ok=True)
         shutil.copy(STORED / name / "results.h5", self.folder / "out")
 
+    def test_a_start_where_the_misfit_is_flat(self):
+        """The misfit is (2 a^2 - 2 value)^2 / 2, with a maximum or a minimum at 0, and none by b."""
+        self.write("case.yaml", TWO_CONSTANTS)
+        for (value, best), method, ranks in itertools.product(
+                ((2.125, math.sqrt(2)), (-1, 0)), METHODS, (1, 2)):
+            self.write("data.csv", f"x,y,value\n1,0.5,{value}\n")
+            found = self.solve("run", "define.flux=a^2 + max(b - 9, 0)", method, QUIET,
+                               "parameter.a.prior.mean=0", ranks=ranks)
+            self.assert_close(found["initial"]["cost"], 2 * value**2, 1e-9)
+            self.assert_close(found["map"]["cost"], 2 * (best**2 - value)**2 + best**2 / 2, 1e-4)
+
     def resume(self, *sets, extra=(), **options):
         self.inverse("run", "case.yaml", "--out", "out", "--resume", *extra, sets=sets, **options)
         return self.summary()

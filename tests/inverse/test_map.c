@@ -83,15 +83,11 @@ static void negative_curvature_and_a_vanishing_gradient(void **state) {
       problem_create((ProblemText){.domain = "dot(grad(u), grad(p)) - m^2 * p",
                                    .truth = "1",
                                    .settings = "map.gauss_newton_iterations=0"});
-  watch_warnings();
-  for (int i = 0; i < 3; i++) {
-    assert_ok(inv_model_set(problem.model, "map.method", METHODS[i]));
-    const InvReport *report = search(&problem, problem_parameter(&problem, "0.05"));
+  for (int i = 0; i < 6; i++) {
+    assert_ok(inv_model_set(problem.model, "map.method", METHODS[i % 3]));
+    const InvReport *report = search(&problem, problem_parameter(&problem, i < 3 ? "0.05" : "0"));
     assert_true(inv_report_number(report, "misfit") < 2 * PROBLEM_ROWS);
   }
-  assert_false(warned_of("vanishes"));
-  search(&problem, problem.parameter);
-  assert_true(warned_of("gradient by 'm' vanishes"));
 }
 
 static int stop_on_the_last_rank(const InvReport *report, const InvVector *parameter, void *calls) {
