@@ -7,8 +7,8 @@
 #include "map/trial.h"
 
 // After a step that took more than these parts off the cost, the full Hessian is seldom positive,
-// and what the last CG learnt of it misleads.
-static const double FAR_FALL = 0.05, STALE_FALL = 0.2;
+// and what the last CG learnt of it misleads. The bar is lower once that Hessian has misled.
+static const double FAR_FALL = 0.05, STALE_FALL = 0.2, NEAR_FALL = 0.002;
 
 static void take_costs(InvSearch *search) {
   const InvModel *model = search->model;
@@ -74,7 +74,7 @@ static InvStatus solve_newton(InvSearch *search, const InvVector *b, InvCgTask *
   const double progress = search->current.gradient_norm / search->initial.gradient_norm;
   const bool far =
       (search->iterations < settings->gauss_newton_iterations && !search->has_coarse_start) ||
-      search->fall > FAR_FALL;
+      search->fall > (search->misled ? NEAR_FALL : FAR_FALL);
   task->kind = far ? INV_HESSIAN_GAUSS_NEWTON : INV_HESSIAN_FULL;
   task->recycle = search->fall <= STALE_FALL;
   // Eisenstat and Walker's forcing, but no more than the last step needs.
@@ -91,8 +91,12 @@ static InvStatus solve_newton(InvSearch *search, const InvVector *b, InvCgTask *
 }
 
 static InvStatus step_by_newton(InvSearch *search, const InvVector *b, bool *taken) {
-  INV_TRY(solve_newton(search, b, &(InvCgTask){.radius = INFINITY}));
-  return inv_trial_backtrack(search, find_slope(search), 1, 0, taken);
+  InvCgTask task = {.radius = INFINITY};
+  INV_TRY(solve_newton(search, b, &task));
+  INV_TRY(inv_trial_backtrack(search, find_slope(search), 1, 0, taken));
+  const bool cut = search->length < search->relaxation / 2;
+  search->misled = task.kind == INV_HESSIAN_FULL ? cut : search->misled && !cut;
+  return INV_SUCCESS;
 }
 
 static InvStatus step_in_trust_region(InvSearch *search, const InvVector *b, bool *taken) {

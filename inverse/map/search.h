@@ -38,6 +38,7 @@ typedef struct {
 
   // Of the last step.
   int step_cg_iterations;
+  bool misled;    // the last that had to be cut short came from the full Hessian
   double length;  // the part of it that was taken
   double fall;    // of the cost, as a part of it
   double slope;   // of the cost along it, at its start
