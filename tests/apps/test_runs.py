@@ -60,7 +60,7 @@ class Runs(CommandTest):
         self.assertIn(next(iter(self.summary()["profile"])), done.stdout)
 
     def expected_megabytes(self, *sets, ranks=1):
-        sets = ["mesh.box.cells=[96, 96]", *sets]
+        sets = ("mesh.box.cells=[96, 96]", *sets)
         text = self.inverse(*RUN, "--dry-run", sets=sets, ranks=ranks).stdout
         parts = re.findall(r"(\d+) for (factors|stored blocks)", text)
         return {name: int(number) for number, name in parts}

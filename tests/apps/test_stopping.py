@@ -55,7 +55,7 @@ class Stopping(CommandTest):
         shutil.copy(STORED / name / "results.h5", self.folder / "out")
 
     def test_a_start_where_the_misfit_is_flat(self):
-        """The misfit is (2 a^2 - 2 value)^2 / 2, with a maximum or a minimum at 0, and none by b."""
+        """The misfit, 2 (a^2 - value)^2, has a maximum or a minimum at 0, and never sees b."""
         self.write("case.yaml", TWO_CONSTANTS)
         for (value, best), method, ranks in itertools.product(
                 ((2.125, math.sqrt(2)), (-1, 0)), METHODS, (1, 2)):
