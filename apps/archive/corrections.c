@@ -1,6 +1,7 @@
 #include "archive/corrections.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
   const char *name; // one word; users' files hold it, so it stays for good
@@ -62,6 +63,19 @@ InvStatus corrections_list(const Case *problem, const char **names) {
   }
   *names = text_string(&list);
   return INV_SUCCESS;
+}
+
+static bool has_key_below(const Node *node, const char *key) {
+  for (EACH(child, node))
+    if ((child->key && !strcmp(child->key, key)) || has_key_below(child, key)) return true;
+  return false;
+}
+
+bool corrections_may_bear_on_predictions(const Case *problem) {
+  const Node *root = problem->root;
+  return (node_get(node_get(root, "mesh"), "file") &&
+          has_key_below(node_get(root, "predict"), "boundary")) ||
+         (problem->steps && node_get(root, "tables"));
 }
 
 CostChange corrections_compare(App *app, const char *stored, const char *current) {

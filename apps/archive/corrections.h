@@ -18,6 +18,10 @@ typedef struct {
   const char *unknown; // a stored name that this release lacks, or null
 } CostChange;
 
+// Whether 0.1 may have given a prediction another value, though the cost is the same: by a normal
+// inside a mesh from a file, or by a step table.
+bool corrections_may_bear_on_predictions(const Case *problem);
+
 CostChange corrections_compare(App *app, const char *stored, const char *current);
 
 #endif

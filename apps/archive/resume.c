@@ -66,6 +66,9 @@ static void choose_work(Run *run) {
     if (stored && !archive->kept[part])
       drop_work(run, part, corrected ? CORRECTED : "settings have changed");
   }
+  if (archive->kept[PART_PREDICTIONS] && archive->change.suspects &&
+      corrections_may_bear_on_predictions(&run->problem))
+    drop_work(run, PART_PREDICTIONS, "they may have been corrected");
 }
 
 static void drop_all_work(Run *run, const char *reason) {

@@ -330,6 +330,19 @@ class Resume(CommandTest):
             for key in ("initial", "map"):
                 self.assert_close(rest[key]["cost"], fresh[key]["cost"], 1e-6)
 
+    def test_predictions_that_0_1_may_have_misread_are_made_anew(self):
+        self.write("rate.csv", "t,value\n0,1\n1,2\n")
+        self.write("data.csv", "x,y,t,value\n0.5,0.6,3,0.58\n")
+        sets = ("laplace={rank: 3}", "predict={total: [{domain: u * rate(t / 2)}]}",
+                "tables={rate: {file: rate.csv, interpolation: step}}", "time={end: 3, steps: 4}")
+        fresh = self.solve("run", *sets)
+        self.assertIn("predictions", self.resume(*sets)["resumed"])
+        self.edit("del file['corrections']")
+        rest = self.resume(*sets)
+        self.assertIn("map", rest["resumed"])
+        self.assertNotIn("predictions", rest["resumed"])
+        self.assert_close(rest["predict"]["total"]["map"], fresh["predict"]["total"]["map"])
+
     def test_a_damaged_point_is_refused(self):
         self.solve("run")
         self.edit("file['fields/map/m'][12] += 0.5")
