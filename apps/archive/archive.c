@@ -28,7 +28,7 @@ InvStatus archive_create(Run *run, int groups, double interval) {
                        .holds = {[PART_MESH] = true, [PART_DATA] = true, [PART_MODEL] = true}};
   MPI_Comm_split(app->comm, group, app->rank, &archive->group);
   for (Part part = 0; part < PART_COUNT && app->rank == 0; part++)
-    archive->fingerprints[part] = fingerprint(&run->problem, part);
+    archive->fingerprints[part] = fingerprint(&run->problem, part, true);
   TRY(corrections_list(&run->problem, &archive->corrections));
   return node_blame_library(
       app, NULL,

@@ -9,7 +9,6 @@ typedef struct {
   const char *name;
   const char *keys;    // at the top of the case; null for all but NOT_THE_MODEL
   const char *ignored; // one level below those
-  bool without_assents;
 } Recipe;
 
 #define AFTER_THE_PAIRS "laplace.variance laplace.variance_samples laplace.samples"
@@ -79,9 +78,9 @@ static bool is_assent(const Node *node) {
   return !strcmp(node->key, "unused") && node->parent->key && !strcmp(node->parent->key, "columns");
 }
 
-static bool counts(App *app, const Recipe *recipe, const Node *node) {
+static bool counts(App *app, const Recipe *recipe, bool assents, const Node *node) {
   const Node *parent = node->parent;
-  if (node->kind == NODE_NULL || (recipe->without_assents && is_assent(node))) return false;
+  if (node->kind == NODE_NULL || (!assents && is_assent(node))) return false;
   if (!parent->parent)
     return recipe->keys ? words_contain(recipe->keys, node->key)
                         : !words_contain(NOT_THE_MODEL, node->key);
@@ -90,15 +89,15 @@ static bool counts(App *app, const Recipe *recipe, const Node *node) {
 }
 
 // The search runs without its key too, so a `map` in which nothing counts adds nothing.
-static uint64_t digest(const Case *problem, const Recipe *recipe, const Node *node) {
+static uint64_t digest(const Case *problem, const Recipe *recipe, bool assents, const Node *node) {
   const uint64_t start = add_text(BASIS, node->key ? node->key : "");
   if (node->kind == NODE_SCALAR) return add_scalar(problem, start, node);
   const bool ordered =
       node->kind == NODE_LIST || (node->key && words_contain(ORDERED_MAPS, node->key));
   uint64_t children = 0;
   for (EACH(child, node)) {
-    if (!counts(problem->app, recipe, child)) continue;
-    const uint64_t one = digest(problem, recipe, child);
+    if (!counts(problem->app, recipe, assents, child)) continue;
+    const uint64_t one = digest(problem, recipe, assents, child);
     children = ordered ? add_word(children ^ BASIS, one) : children + one;
   }
   const bool is_map_stage = node->parent == problem->root && node->key && !strcmp(node->key, "map");
@@ -109,16 +108,7 @@ const char *part_name(Part part) {
   return RECIPES[part].name;
 }
 
-static const char *spell(const Case *problem, const Recipe *recipe) {
-  return app_format(problem->app, "%016" PRIx64, digest(problem, recipe, problem->root));
-}
-
-const char *fingerprint(const Case *problem, Part part) {
-  return spell(problem, &RECIPES[part]);
-}
-
-const char *fingerprint_without_assents(const Case *problem, Part part) {
-  Recipe recipe = RECIPES[part];
-  recipe.without_assents = true;
-  return spell(problem, &recipe);
+const char *fingerprint(const Case *problem, Part part, bool assents) {
+  return app_format(problem->app, "%016" PRIx64,
+                    digest(problem, &RECIPES[part], assents, problem->root));
 }

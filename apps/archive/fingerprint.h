@@ -20,8 +20,8 @@ typedef enum {
 const char *part_name(Part part);
 // Not collective; it reads the files that the case names. Their paths, the spelling of numbers,
 // comments, and the order of keys outside `parameter` and `predict` do not count.
-const char *fingerprint(const Case *problem, Part part);
-// That of the case before it was given `outside: hold`, `missing: []` or `columns.unused`.
-const char *fingerprint_without_assents(const Case *problem, Part part);
+// Without `assents`, it is that of the case before it was given `outside: hold`, `missing: []` or
+// `columns.unused`.
+const char *fingerprint(const Case *problem, Part part, bool assents);
 
 #endif

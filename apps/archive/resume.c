@@ -25,9 +25,8 @@ static InvStatus check_problem(Run *run, const char *path) {
   Text others = {.app = app};
   for (Part part = 0; part < PART_MAP; part++) {
     const char *stored = read_fingerprint(run, part);
-    run->archive->kept[part] =
-        stored && (!strcmp(stored, run->archive->fingerprints[part]) ||
-                   !strcmp(stored, fingerprint_without_assents(&run->problem, part)));
+    run->archive->kept[part] = stored && (!strcmp(stored, run->archive->fingerprints[part]) ||
+                                          !strcmp(stored, fingerprint(&run->problem, part, false)));
     if (!run->archive->kept[part]) text_add_item(&others, part_name(part));
   }
   if (!others.length) return INV_SUCCESS;

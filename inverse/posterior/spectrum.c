@@ -106,7 +106,7 @@ static InvStatus lead(InvPool *pool, Hessian *hessian) {
   InvLaplace *laplace = hessian->laplace;
   const InvLaplaceSettings *settings = &laplace->settings;
   InvEigenProblem problem = {laplace->mean->layout, apply_hessian, hessian,
-                             .covariance = {apply_covariance, laplace}};
+                             .covariance = {.apply = apply_covariance, .self = laplace}};
   INV_TRY(find_sizes(pool, laplace->model->prior, &problem));
   const bool automatic = settings->rank < 0;
   const int rank = automatic ? settings->max_rank : settings->rank;

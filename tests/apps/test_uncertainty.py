@@ -65,7 +65,9 @@ class Uncertainty(CommandTest):
         self.assert_close(summary["laplace"]["eigenvalues"], [1] * 529, 1e-4)
 
     def test_a_saddle_has_no_approximation(self):
-        done = self.inverse(*RUN, status=3, sets=["parameter.b.prior.mean=0"])
+        # At 0.5 the misfit is concave, and its slope of -300 cancels the prior's.
+        done = self.inverse(*RUN, status=3,
+                            sets=["parameter.b.prior.mean=-299.5", "parameter.b.value=0.5"])
         self.assertIn("no minimum", done.stderr)
 
     def test_chains_start_in_both_modes(self):
